@@ -1,0 +1,5 @@
+"""The characters that stand for protected spans in what the model sees."""
+
+# Ordinary tokens of the vocabulary. The model learns to carry them in place of a word or a number,
+# glued around words (tags) and at the end of a sentence (emoji).
+MARKERS: str = "".join(chr(code) for code in range(0xE000, 0xE008))
