@@ -1,0 +1,59 @@
+"""What follows from the set of characters that the model saw in training."""
+
+import re
+from collections.abc import Collection, Iterator
+
+import regex
+
+from .lines import INVISIBLE, clean
+from .spans import Kind, Span
+
+_LOOKALIKES = {'"': "„“”‟«»", "'": "‚‘’‛‹›ʼ´", "-": "‐‑‒–—―−", "...": "…"}
+_WORD_OR_SYMBOL = regex.compile(
+    rf"(?P<word>[\p{{L}}\p{{N}}][\p{{L}}\p{{N}}\p{{M}}\u200c\u200d{INVISIBLE}]*+)"
+    rf"|[^\s\p{{Cc}}\u200c\u200d{INVISIBLE}]\p{{M}}*+"
+)
+
+
+class Alphabet:
+    def __init__(self, characters: Collection[str]) -> None:
+        seen = frozenset(characters)
+        self._stand_ins = {
+            ord(fancy): plain
+            for plain, lookalikes in _LOOKALIKES.items()
+            for fancy in lookalikes
+            if fancy not in seen and plain[0] in seen
+        }
+        self._known = seen | {" ", *map(chr, self._stand_ins)}
+
+        def one_of(candidates: Collection[str]) -> str:
+            members = re.escape("".join(sorted(seen.intersection(candidates))))
+            return f"[{members}]" if members else "(?!)"
+
+        letters = [character for character in seen if character.isalpha()]
+        word = one_of(letters) + f"(?:{one_of([c for c in letters if not c.isupper()])}){{0,40}}"
+        gap = "(?: |{} |{})".format(one_of(",;:"), one_of("-'’"))
+        # The standard module matches this about twice as fast as `regex`.
+        self._plain = re.compile(f"{word}(?:{gap}{word})*(?:{one_of('.!?')})?")
+
+    def is_plain(self, line: str) -> bool:
+        """Tell whether `line` is one sentence of ordinary words, with nothing to protect or recase."""
+        return self._plain.fullmatch(line) is not None and not line.isupper()
+
+    def simplify(self, text: str) -> str:
+        """Replace the typographic quotes and dashes that the model never saw with plain ones."""
+        return text.translate(self._stand_ins)
+
+    def find_unseen(self, line: str, start: int, end: int) -> Iterator[Span]:
+        """Yield the words and symbols of `line[start:end]` that hold a character the model never saw."""
+        if self._known.issuperset(line[start:end]):
+            return
+        capitals = line[start:end].isupper()
+        for match in _WORD_OR_SYMBOL.finditer(line, start, end):
+            if self._known.issuperset(match[0]):
+                continue
+            text = clean(match[0])
+            # Capitals are recased, so CAFÉ needs only é.
+            if self._known.issuperset(text) or (capitals and self._known.issuperset(text.lower())):
+                continue
+            yield Span(match.start(), match.end(), match[0], Kind.FOREIGN if match["word"] else Kind.SYMBOL)

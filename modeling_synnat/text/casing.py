@@ -1,0 +1,44 @@
+"""Ordinary spelling for words in capitals, which a model has hardly seen."""
+
+from collections.abc import Callable, Mapping
+
+import regex
+
+_WORD = regex.compile(r"(?<!\p{L}['’])\b(\p{L}++)|\p{L}++")
+_FIRST_LETTER = regex.compile(r"^\P{L}*+\p{L}")
+_STRESSED_WORD = regex.compile(r"\b\p{Lu}{4,}+\b")  # Shorter ones are mostly acronyms.
+
+Spellings = Callable[[], Mapping[str, str]]
+
+
+def is_capitals(text: str) -> bool:
+    # ß often stays as it is among capitals.
+    return text.replace("ß", "").isupper() and sum(map(str.isalpha, text)) > 1
+
+
+def recase_capitals(text: str, language: str | None, spellings: Spellings) -> str:
+    """Return the ordinary spelling of a text in capitals: DIE STRASSE becomes Die Straße."""
+    known = spellings()
+
+    def recase(match: regex.Match[str]) -> str:
+        word = match[0]
+        if not match[1]:  # The s of GEHT'S.
+            return word.lower()
+        # A German word too rare for the vocabulary is most likely a noun or a name.
+        return known.get(word.casefold()) or (word.capitalize() if language == "de" else word.lower())
+
+    return _capitalise(_WORD.sub(recase, text))
+
+
+def recase_stressed_words(text: str, spellings: Spellings) -> str:
+    """Respell the known words that stand in capitals within ordinary text: Das ist SEHR weit."""
+
+    def recase(match: regex.Match[str]) -> str:
+        word = spellings().get(match[0].casefold(), match[0])
+        return _capitalise(word) if match.start() == 0 else word
+
+    return _STRESSED_WORD.sub(recase, text)
+
+
+def _capitalise(text: str) -> str:
+    return _FIRST_LETTER.sub(lambda match: match[0].upper(), text)
