@@ -6,13 +6,10 @@ from collections.abc import Collection, Iterator
 import regex
 
 from .lines import INVISIBLE, clean
+from .patterns import lazy_pattern
 from .spans import Kind, Span
 
 _LOOKALIKES = {'"': "„“”‟«»", "'": "‚‘’‛‹›ʼ´", "-": "‐‑‒–—―−", "...": "…"}
-_WORD_OR_SYMBOL = regex.compile(
-    rf"(?P<word>[\p{{L}}\p{{N}}][\p{{L}}\p{{N}}\p{{M}}\u200c\u200d{INVISIBLE}]*+)"
-    rf"|[^\s\p{{Cc}}\u200c\u200d{INVISIBLE}]\p{{M}}*+"
-)
 
 
 class Alphabet:
@@ -25,6 +22,11 @@ class Alphabet:
             if fancy not in seen and plain[0] in seen
         }
         self._known = seen | {" ", *map(chr, self._stand_ins)}
+        symbols = regex.escape("".join(sorted(c for c in self._known if not c.isalnum())))
+        self._word_or_symbols = lazy_pattern(
+            rf"(?P<word>[\p{{L}}\p{{N}}][\p{{L}}\p{{N}}\p{{M}}\u200c\u200d{INVISIBLE}]*+)"
+            rf"|[^\p{{L}}\p{{N}}\s\p{{Cc}}\u200c\u200d{INVISIBLE}{symbols}]++"
+        )
 
         def one_of(candidates: Collection[str]) -> str:
             members = re.escape("".join(sorted(seen.intersection(candidates))))
@@ -49,7 +51,7 @@ class Alphabet:
         if self._known.issuperset(line[start:end]):
             return
         capitals = line[start:end].isupper()
-        for match in _WORD_OR_SYMBOL.finditer(line, start, end):
+        for match in self._word_or_symbols.finditer(line, start, end):
             if self._known.issuperset(match[0]):
                 continue
             text = clean(match[0])

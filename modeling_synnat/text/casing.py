@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping
 
 import regex
 
-_WORD = regex.compile(r"(?<!\p{L}['’])\b(\p{L}++)|\p{L}++")
-_FIRST_LETTER = regex.compile(r"^\P{L}*+\p{L}")
-_STRESSED_WORD = regex.compile(r"\b\p{Lu}{4,}+\b")  # Shorter ones are mostly acronyms.
+from .patterns import lazy_pattern
+
+_WORD = lazy_pattern(r"(?<!\p{L}['’])\b(\p{L}++)|\p{L}++")
+_FIRST_LETTER = lazy_pattern(r"^\P{L}*+\p{L}")
+_STRESSED_WORD = lazy_pattern(r"\b\p{Lu}{4,}+\b")  # Shorter ones are mostly acronyms.
 
 Spellings = Callable[[], Mapping[str, str]]
 

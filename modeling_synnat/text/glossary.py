@@ -4,21 +4,26 @@ import csv
 import os
 from collections.abc import Iterator, Mapping, Sequence
 
-import regex
-
 from .lines import INVISIBLE, clean, read_lines
+from .patterns import lazy_pattern
 from .spans import Kind, Span
 
 _SEPARATORS = "\t;,"  # Least likely inside a term first.
-_DECLARED_SEPARATOR = regex.compile(r'"?sep=(.)"?[\t;,]*')
-_TOKEN = regex.compile(rf"[\p{{L}}\p{{N}}][\p{{L}}\p{{N}}\p{{M}}\u200c{INVISIBLE}]*+|[^\s{INVISIBLE}]")
+_DECLARED_SEPARATOR = lazy_pattern(r'"?sep=(.)"?[\t;,]*')
+# Read as a term, the header "Deutsch,Englisch" would mistranslate the word Deutsch.
+_SOURCE = r"(?:source(?:[ _]term)?|src|term|original|quelle|(?:quell|ausgangs)?begriff)"
+_TARGET = r"(?:target(?:[ _]term)?|tgt|translation|ziel(?:begriff)?|übersetzung)"
+_GERMAN, _ENGLISH = "(?:de|de-de|deutsch|german)", "(?:en|en-us|en-gb|englisch|english)"
+_HEADER = lazy_pattern(rf"(?i){_SOURCE}\t{_TARGET}|{_GERMAN}\t{_ENGLISH}|{_ENGLISH}\t{_GERMAN}")
+_SWAPPED_HEADER = lazy_pattern(rf"(?i){_TARGET}\t{_SOURCE}")
+_TOKEN = lazy_pattern(rf"[\p{{L}}\p{{N}}][\p{{L}}\p{{N}}\p{{M}}\u200c{INVISIBLE}]*+|[^\s{INVISIBLE}]")
 
 
 def read_glossary(path: str | os.PathLike[str]) -> dict[str, str]:
     """Read source and target terms from two columns separated by tabs, semicolons or commas.
 
-    Raises ValueError, naming the line, for a row without exactly two terms and for a source term that
-    has two targets.
+    A usual header row is skipped. Raises ValueError, naming the line, for a row without exactly two
+    terms and for a source term that has two targets.
     """
     name = os.fspath(path)
     lines = [line + "\n" for line in read_lines(path)]
@@ -49,6 +54,10 @@ def _read_terms(lines: list[str], separator: str) -> dict[str, str]:
     try:
         for row in rows:
             cells = [cell for cell in map(clean, row) if cell]
+            if not terms and _SWAPPED_HEADER.fullmatch("\t".join(cells)):
+                raise _RowError(number, 2, "the header puts the target first; swap the columns")
+            if not terms and _HEADER.fullmatch("\t".join(cells)):
+                cells = []
             if len(cells) == 2:
                 source, target = cells
                 if terms.setdefault(source, target) != target:
@@ -74,10 +83,10 @@ class TermFinder:
         self._targets: dict[str, str] = {}
         self._prefixes: set[str] = set()
         for source, target in glossary.items():
-            tokens, target = _TOKEN.findall(clean(source)), clean(target)
-            if not tokens or not target:
+            tokens = _TOKEN.findall(clean(source))
+            if not tokens or not clean(target):
                 raise ValueError(f"glossary terms must not be empty, got {source!r} -> {target!r}")
-            self._targets[" ".join(tokens)] = target
+            self._targets[" ".join(tokens)] = clean(target)
             self._prefixes.update(" ".join(tokens[: n + 1]).casefold() for n in range(len(tokens)))
         self._capitals = {key.upper(): target for key, target in self._targets.items()}
 

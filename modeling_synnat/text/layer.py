@@ -3,13 +3,12 @@
 import logging
 from collections.abc import Callable, Collection, Mapping, Sequence
 
-import regex
-
 from .alphabet import Alphabet
 from .casing import Spellings, is_capitals, recase_capitals, recase_stressed_words
 from .glossary import TermFinder
 from .lines import INVISIBLE, clean
 from .markers import MARKERS
+from .patterns import lazy_pattern
 from .restoring import restore
 from .segments import Part, Segment, Segmenter
 from .small_numbers import lost_numbers, protect_numbers
@@ -19,8 +18,8 @@ logger = logging.getLogger(__name__)
 
 TranslateSegments = Callable[[list[str]], list[str]]
 
-_INVISIBLE = regex.compile(f"[{INVISIBLE}]+")
-_PRIVATE_USE = regex.compile(r"\p{Co}")
+_INVISIBLE = lazy_pattern(f"[{INVISIBLE}]+")
+_PRIVATE_USE = lazy_pattern(r"\p{Co}")
 _MAX_CHARACTERS_PER_TOKEN = 16  # A segment longer than this allows is cut without counting.
 
 

@@ -1,12 +1,13 @@
 """What a line is, and its normal form: the same in translating, training, distilling and scoring."""
 
+import codecs
 import os
 import select
 import unicodedata
 from collections.abc import Iterator
 from typing import BinaryIO
 
-import regex
+from .patterns import lazy_pattern
 
 MAX_LINE_BYTES = 8 * 2**20
 _BLOCK_BYTES = 2**16
@@ -16,9 +17,9 @@ _BATCH_CHARACTERS = 2**20
 INVISIBLE = r"\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"
 # Joiners are spelling in emoji and in scripts such as Persian; in European text they only steer ligatures.
 _NEEDS_JOINER = r"[[\p{L}\p{M}\p{So}\p{Sk}]--[\p{Latin}\p{Greek}\p{Cyrillic}\u0300-\u036f]]"
-_DROPPED = regex.compile(rf"(?V1)[{INVISIBLE}]+|[\u200c\u200d](?<!{_NEEDS_JOINER}.)")
-_BLANKS = regex.compile(r"[\s\p{Cc}]+")
-_STACKED_MARKS = regex.compile(r"(\p{M}{32})")
+_DROPPED = lazy_pattern(rf"(?V1)[{INVISIBLE}]+|[\u200c\u200d](?<!{_NEEDS_JOINER}.)")
+_BLANKS = lazy_pattern(r"[\s\p{Cc}]+")
+_STACKED_MARKS = lazy_pattern(r"(\p{M}{32})")
 
 
 def clean(text: str) -> str:
@@ -105,7 +106,7 @@ def _read_blocks(stream: BinaryIO, name: str) -> Iterator[list[str]]:
             yield lines
             raise
         yield lines
-    if pending and (number, pending) != (1, b"\xef\xbb\xbf"):
+    if pending and not (number == 1 and pending == codecs.BOM_UTF8):
         line = _decode(pending, name, number)
         _refuse_cr_ends(pending, name, number)
         yield [line]

@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 
-import regex
-
+from .patterns import lazy_pattern
 from .spans import SLOT, Kind, Span, unpaired_tags
 
-_WORD_START = regex.compile(r"(?<!\S)\S")
-_FINAL_PUNCTUATION = regex.compile(r"(?r)[.!?…\"”»]*")
-_LOOSE_SPACE = regex.compile(r" (?= |[.,](?: |$))")
+_WORD_START = lazy_pattern(r"(?<!\S)\S")
+_FINAL_PUNCTUATION = lazy_pattern(r"(?r)[.!?…\"”»]*")
+_LOOSE_SPACE = lazy_pattern(r" (?= |[.,](?: |$))")
 # Text that would read as more of the span, if it touched the span's end or start.
-_EXTENDS_END = regex.compile(r"[\w\p{M}]|[.,:]\d")
-_EXTENDS_START = regex.compile(r"(?r)[\w\p{M}]|\d[.,:]")
-_EXTENDS_ADDRESS_END = regex.compile(r"(?![.,;:!?)\]>\"'”“’»…]*+(?: |$))")
-_EXTENDS_ADDRESS_START = regex.compile(r"(?r)(?<![ (\[<\"„“«]|^|(?:^| )['‘])")
+_EXTENDS_END = lazy_pattern(r"[\w\p{M}]|[.,:]\d")
+_EXTENDS_START = lazy_pattern(r"(?r)[\w\p{M}]|\d[.,:]|(?<!\S)[.,]")
+_EXTENDS_ADDRESS_END = lazy_pattern(r"(?![.,;:!?)\]>\"'”“’»…]*+(?: |$))")
+_EXTENDS_ADDRESS_START = lazy_pattern(r"(?r)(?<![ (\[<\"„“«]|^|(?:^| )['‘])")
 
 
 def restore(translation: str, source: str, spans: Sequence[Span], markers: str) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import regex
 
+from .patterns import lazy_pattern
 from .sentences import DECORATION, best_cut, sentence_ends
 from .spans import DECORATIONS, SLOT, Kind, Span, fill, unpaired_tags
 
@@ -28,17 +29,18 @@ class Segment(NamedTuple):
 
 Part = str | Segment  # A string is copied to the output.
 
-_LETTER = regex.compile(r"\p{L}")
-_SLOTS = regex.compile(SLOT)
+_LETTER = lazy_pattern(r"\p{L}")
+_SLOTS = lazy_pattern(SLOT)
 _MONTH = r"(?:Jan|Feb|März|Apr|Mai|Ju[nl]i|Aug|Sep|Okt|Nov|Dez)(?:uar|ruar|il|ust|tember|ober|ember)?\b"
-_BULLETS = regex.compile(
-    rf"(?:[\s\p{{Cc}}]*+(?:[-–—*+•·>#|=]++|\[[ xX]\]|\(?(?:\d{{1,2}}|[a-z])\)|\d{{1,2}}\.(?!\s+{_MONTH}))(?=\s))*+"
+_BULLETS = lazy_pattern(
+    rf"(?:[\s\p{{Cc}}]*+(?:[-–—*+•·>#|=]++|\[[ xX]\]"
+    rf"|\(?(?:\d{{1,2}}|[a-z])\)|\d{{1,2}}\.(?!\s+{_MONTH}))(?=\s))*+"
 )
 _EDGE = rf"[\s\p{{Cc}}{DECORATION}]*+"
-_LEADING, _TRAILING = regex.compile(_EDGE), regex.compile(rf"(?r){_EDGE}(?:\s[-*#|=]++{_EDGE})?")
+_LEADING, _TRAILING = lazy_pattern(_EDGE), lazy_pattern(rf"(?r){_EDGE}(?:\s[-*#|=]++{_EDGE})?")
 # In chat, an emoji between two clauses does the work of a full stop.
-_CLAUSE_END = regex.compile(r"(?<=(?:\p{L}+,? ){2}\p{L}+ ?)\ue000(?= \p{Lu}\p{L}*+,? \p{L})")
-_SPAN_WITH_PUNCTUATION = regex.compile(rf"(?<![^\p{{L}}\p{{M}}\s])[^\p{{L}}\p{{M}}\s{SLOT}]*+{SLOT}\P{{L}}*+")
+_CLAUSE_END = lazy_pattern(r"(?<=(?:\p{L}+,? ){2}\p{L}+ ?)\ue000(?= \p{Lu}\p{L}*+,? \p{L})")
+_SPAN_WITH_PUNCTUATION = lazy_pattern(rf"(?<![^\p{{L}}\p{{M}}\s])[^\p{{L}}\p{{M}}\s{SLOT}]*+{SLOT}\P{{L}}*+")
 
 
 class Segmenter:

@@ -2,22 +2,23 @@
 
 from collections.abc import Iterator
 
-import regex
 import sentencex
 
+from .patterns import lazy_pattern
 from .spans import SLOT
 
 # Stands for a tag or a symbol in the text given to `sentence_ends`, as `SLOT` does for a word.
 DECORATION = "\ue001"
 
-_INNER_STOP = regex.compile(
+_INNER_STOP = lazy_pattern(
     r"[\p{Sentence_Terminal}…](?=[^\p{L}\p{N}\p{Sentence_Terminal}]*+[\p{L}\p{N}\ue000])"
 )
 # sentencex never splits inside a quotation, however many sentences it holds, so it is shown none.
-_HIDDEN = regex.compile(rf"[\"„“”«»‚‹›{DECORATION}\s\p{{Cc}}]|(?<!\p{{L}})['‘’]|['‘’](?!\p{{L}})")
-_SMALL_START = regex.compile(r"(?<=[.!?] )\p{Ll}")
-_NUMBER_START = regex.compile(r"\d(?<=(?:\p{L}{5}\.|[!?]) .)")  # After too long a word for "Kap. 5".
-_SPACE = regex.compile(r"\s")
+_HIDDEN = lazy_pattern(rf"[\"„“”«»‚‹›{DECORATION}\s\p{{Cc}}]|(?<!\p{{L}})['‘’]|['‘’](?!\p{{L}})")
+_SMALL_START = lazy_pattern(r"(?<=[.!?] )\p{Ll}")
+_NUMBER_START = lazy_pattern(r"\d(?<=(?:\p{L}{5}\.|[!?]) .)")  # After too long a word for "Kap. 5".
+_CONTINUATION = lazy_pattern(r"[,;:)]|(?:[-–—] )?\p{Ll}")  # „Kommst du?“ fragte sie.
+_SPACE = lazy_pattern(r"\s")
 # sentencex is quadratic in the number of brackets, so it reads a long line in overlapping windows.
 _WINDOW, _CONTEXT = 2000, 100
 
@@ -28,14 +29,14 @@ _OPENER = (
     r"|Für|Mit|Nach|Seit|Um|Vo[mnr]|Zu[mr]?|Und|Oder|Aber|Als|Also|Auch|Alle|Alles|Außerdem|Bitte|Heute|Gestern"
     r"|Hier|Jetzt|Leider|Nicht|Noch|Nun|Nur|Schon|So|Trotzdem|W(?:as|er|ie|o|ann|arum|enn|eil)|Ist|Sind|Hast)\b"
 )
-_STARTS_SENTENCE = regex.compile(_OPENER)
-_ORDINAL = regex.compile(r"(?r)(?<![\p{L}\d])(?:\d{1,3}|[IVX]{1,5})\.")
-_ABBREVIATION = regex.compile(
+_STARTS_SENTENCE = lazy_pattern(_OPENER)
+_ORDINAL = lazy_pattern(r"(?r)(?<![\p{L}\d])(?:\d{1,3}|[IVX]{1,5})\.")
+_ABBREVIATION = lazy_pattern(
     r"(?ri)\b(?:abb|abs|allg|anm|bspw|bzgl|bzw|ca|dipl|dt|ehem|einschl|engl|entspr|ev|evtl|exkl|fa|geb|gem|ggf"
     r"|hbf|inkl|ing|insb|jh|kath|lt|mind|mwst|nr|rd|sog|std|stellv|tel|tsd|ugs|urspr|vgl|zzgl|\p{L}*str)\."
 )
 # Abbreviations that can close a sentence, and words that sentencex takes for abbreviations.
-_MISSED_END = regex.compile(rf"\b(?:usw|etc|Art|Jan|Chr|Co|Mio|Mrd|(?<!\. ?)[A-Z])\. ++(?={_OPENER})")
+_MISSED_END = lazy_pattern(rf"\b(?:usw|etc|Art|Jan|Chr|Co|Mio|Mrd|(?<!\. ?)[A-Z])\. ++(?={_OPENER})")
 
 
 def sentence_ends(text: str, language: str | None) -> Iterator[int]:
@@ -53,7 +54,7 @@ def sentence_ends(text: str, language: str | None) -> Iterator[int]:
     for start in sorted(starts):
         end = previous + len(shown[previous:start].rstrip())
         previous = start
-        if start >= len(shown) or shown[start].islower() or shown[start] in ",;:)":
+        if start >= len(shown) or _CONTINUATION.match(shown, start):
             continue
         if language == "de" and _is_false_end(shown, end, start):
             continue
@@ -84,7 +85,7 @@ def _is_false_end(text: str, end: int, start: int) -> bool:
 
 # Best first. Each match is the gap between the two pieces.
 _CUTS = [
-    regex.compile(pattern)
+    lazy_pattern(pattern)
     for pattern in (
         r"[;:]\s+|\s[-–—]\s+",
         r",\s+",

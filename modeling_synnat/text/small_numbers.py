@@ -4,12 +4,13 @@ from collections import Counter
 
 import regex
 
+from .patterns import lazy_pattern
 from .segments import Segment
 from .spans import SLOT, Kind, Span
 
-_NUMBER = regex.compile(r"\d+")
-_NUMBER_OR_SLOT = regex.compile(rf"\d+|{SLOT}")
-_SMALL_ORDINAL = regex.compile(r"(?<!\d)(\d|10)(?:\. |st|nd|rd|th)")
+_NUMBER = lazy_pattern(r"\d+")
+_NUMBER_OR_SLOT = lazy_pattern(rf"\d+|{SLOT}")
+_SMALL_ORDINAL = lazy_pattern(r"(?<!\d)(\d|10)(?:\. |st|nd|rd|th)")
 
 
 def lost_numbers(source: str, translation: str) -> set[str]:

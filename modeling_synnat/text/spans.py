@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
 
 from .lines import INVISIBLE
+from .patterns import lazy_pattern
 
 # Stands for each span in a masked line. It is private-use, so in user text it is itself part of a span.
 SLOT = "\ue000"
@@ -41,21 +43,27 @@ _PRINTF = r"[-+#]?+\d*+(?:\.\d++)?+(?:ll?|hh?|z)?[A-Za-z@]"
 _PICTURE = r"\p{Extended_Pictographic}[\ufe0e\ufe0f\p{Emoji_Modifier}\U000e0020-\U000e007f]*+"
 _URL_CHARACTER = r"""[^\s\p{Cc}<>"`„“”«»()\[\]\p{Extended_Pictographic}，。、]"""
 _URL_TAIL = rf"(?:{_URL_CHARACTER}|\({_URL_CHARACTER}*+\)|\[\w*+\])*(?<![.,;:!?'’‘…*])"
-_NAME = r"[\w.~%+@-]"
 
 # The first alternative that fits wins. To stay linear, each one either starts only where a word starts
-# or stops at the next character that could start it again.
-_SPAN = regex.compile(
+# or stops at the next character that could start it again. A group in capitals names the span's kind.
+_SPAN = lazy_pattern(
     rf"""(?x)
-    (?=[^\p{{L}}\s])(?:
+    # Ordinary words and rules such as ======, taken in one step for speed
+    (?P<plain> (?:\p{{L}}\p{{Ll}}{{0,40}}+,?\ )++ )
+    | (?P<SYMBOL> (?P<rule>[!-/:-@\[-`{{-~])(?P=rule){{15,}}+ )
+    | (?=[^\p{{L}}\s])(?:
+        # Code and template slots
         (?P<WORD> <(?P<verbatim>code|kbd|pre|script|style)\b[^<>]*+>[^<]*+</(?P=verbatim)>
-            | <\|\w++\|> | <%[^<>]*+> | ``[^`]++`` | `[^`]++`(?!\p{{L}}) | \[\[[^\[\]]*+\]\] | \[[A-Z\d_]++\] )
+            | <\|\w++\|> | <%[^<>]*+> | ``[^`]++`` | `[^`]++`(?!\p{{L}})
+            | \[\[[^\[\]]*+\]\] | \[[A-Z\d_]++\] )
+        # HTML, XML, terminal colours and Markdown
       | (?P<TAG> <(?P<name>/?\w[\w:.-]*+)(?:[\s/](?:[^<>"']++|"[^"<]*+"|'[^'<]*+')*+)?>
-            | <!--(?:(?!<!--).)*?--> | <[!?][^<>]*+>
+            | <!--(?:(?!<!--).)*?--> | <[!?][^<>]*+> | \x1b\[[\d;]*+m
             | (?P<link>!?\[)(?=[^\[\]]*+\]\([^()\s]++\)) | (?P<target>\]\([^()\s]++\))
             | (?<![\w*~])(?P<stress>\*{{1,3}}+|~~)(?=[^\s*~])
             | (?<=[^\s*~])(?P<unstress>\*{{1,3}}+|~~)(?![\w*~]) )
-      | (?P<BREAK> (?<![\w:]\\\w*)(?:\\[nrt])++(?!\w*+\\\w\w) )
+      | (?P<BREAK> (?:\\[nrt])++ )
+        # Placeholders
       | (?P<WORD> [$%\#]?{_BRACES} | %[A-Z_]{{2,}}+% | %% | %(?:\d++\$|\(\w++\)){_PRINTF}
             | (?<!\d)%{_PRINTF} | %\d++ | \$[A-Za-z_]\w*+ )
       | (?P<SYMBOL> &(?:\#\d++|\#[xX]\p{{AHex}}++|(?!szlig|.uml)[A-Za-z][A-Za-z\d]*+);
@@ -63,18 +71,22 @@ _SPAN = regex.compile(
       | (?P<EMOJI> (?:{_PICTURE}\u200d?|[\#*\d]\ufe0f?\u20e3|[\p{{Regional_Indicator}}\p{{Emoji_Modifier}}])++
             | (?<!\S)[:;]-?[()DP](?!\S) )
     )
+        # URLs, which may follow any script without a space
     | (?=[A-Za-z])(?<![A-Za-z])(?P<ADDRESS> (?:[A-Za-z][A-Za-z+]{{1,15}}+://|www\.|mailto:){_URL_TAIL} )
-    | (?=\S)(?:\G|(?<!{_W}))(?:
+    | (?=[^\s\p{{M}}\u200c\u200d])(?:\G|(?<!{_W}))(?:
+        # E-mail addresses, absolute paths, then host names, file names and relative paths
         (?<![.+'%-])(?P<ADDRESS> [\w.+'%-]{{1,64}}+@[\w-]++(?:\.[\w-]++)*+ )
       | (?<![/\\.~])(?P<ADDRESS> (?:[A-Za-z]:\\|\\\\|(?<![^\s("'„“=])(?:~|\.\.?)?/(?=[\w.])){_URL_TAIL} )
-      | (?<![/\\.-])(?P<ADDRESS>
+      | (?<![/\\.-])(?<!\w{{2}})(?P<ADDRESS>
             (?=[\w/\\-]{{2,200}}+\.)(?:[\w-]++[/\\])*+[\w-]{{2,}}+(?:\.[\w-]++)++
                 (?<=\.[a-z][a-z\d]{{1,7}})(?:[/?:](?=\w){_URL_TAIL})?
-            | [\w-]{{1,64}}+(?:\\{_NAME}++(?<!\\[nrt]\p{{Lu}}{_NAME}*))++(?<!\.) )
+            | [\w-]{{1,64}}+(?!\\[nrt])(?:\\[\w-]++)++ )
+        # UUIDs, numbers and codes, @names and --flags, identifiers, endless words, letter entities
       | (?P<WORD> \p{{AHex}}{{8}}(?:-\p{{AHex}}{{4}}){{3}}-\p{{AHex}}{{12}}
             | (?:(?<![^\s(])[-+−±])?(?:\p{{Lu}}{{1,8}}+-){{0,3}}{_CODE}
                 (?:[-–/.,:'’](?:{_CODE}|(?<=[-/])\p{{Lu}}{{1,4}}+(?!{_W}))
-                    | (?<=\d)[\ \xa0\u2009\u202f]\d++(?!{_W}|\.\ |\ufe0f?\u20e3))*+
+                    | (?<=\d)(?<!\p{{L}}\ (?:19|20)\d\d)
+                        [\ \xa0\u2009\u202f]\d++(?!{_W}|\.\ |\ufe0f?\u20e3))*+
             | (?:[@\#]|(?<!\S)(?:--|:))\p{{L}}{_W}*+(?:-{_W}++)*+
             | [\p{{L}}\u0300-\u036f]*+_{_W}*+ | \p{{Ll}}++\p{{Lu}}{_W}*+ | \p{{Latin}}{{80}}{_W}*+
             | \p{{L}}*+(?:&(?:szlig|.uml);\p{{L}}*+)++ )
@@ -82,22 +94,22 @@ _SPAN = regex.compile(
     """
 )
 # The model must see these to translate ordinals and dates: 14, 3rd, 80er, 12jährige.
-_SMALL_NUMBER = regex.compile(r"[0-9]{1,2}(?:st|nd|rd|th|s|ern?|s?te[mnrs]?|mal|fach|\p{Ll}{5,})?")
-_POSITIONAL = regex.compile(rf"%{_PRINTF}|\{{(?:[:!][^{{}}]*+)?\}}")
-_BLOCK_TAG = regex.compile(
+_SMALL_NUMBER = lazy_pattern(r"[0-9]{1,2}(?:st|nd|rd|th|s|ern?|s?te[mnrs]?|mal|fach|\p{Ll}{5,})?")
+_POSITIONAL = lazy_pattern(rf"%{_PRINTF}|\{{(?:[:!][^{{}}]*+)?\}}")
+_BLOCK_TAG = lazy_pattern(
     r"(?i)/?(?:p|div|br|hr|h[1-6]|[uod]l|li|d[dt]|table|t[rdh]|title|option|button|blockquote|section)"
 )
 _VOID_TAGS = frozenset({"img", "input", "wbr", "meta", "link"})
-_BRIDGE = regex.compile(rf"[-–/:.,=|{INVISIBLE}]*+")
+_BRIDGE = lazy_pattern(rf"[-–/:.,=|{INVISIBLE}]*+")
 
 
 def find_spans(line: str) -> Iterator[Span]:
     """Yield the spans that their form gives away, whatever the model knows."""
     for match in _SPAN.finditer(line):
         text = match[0]
-        if _SMALL_NUMBER.fullmatch(text):
+        if match.lastgroup == "plain" or _SMALL_NUMBER.fullmatch(text):
             continue
-        kind = next(kind for kind in Kind if kind is not Kind.FOREIGN and match[kind.name])
+        kind = Kind[str(match.lastgroup)]
         tags = _tags_of(match) if kind is Kind.TAG else ()
         if match["name"] and _BLOCK_TAG.fullmatch(match["name"]):
             kind = Kind.BREAK
@@ -147,7 +159,7 @@ def _belong_together(left: Span, gap: str, right: Span) -> bool:
 
 def _join(line: str, group: list[Span]) -> Span:
     pieces = [group[0].text]
-    for left, right in zip(group, group[1:], strict=False):
+    for left, right in pairwise(group):
         pieces += line[left.end : right.start], right.text
     kinds = {span.kind for span in group}
     kind = next(
