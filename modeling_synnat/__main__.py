@@ -1,0 +1,3 @@
+from modeling_synnat.cli.main import main
+
+main()

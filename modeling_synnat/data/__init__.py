@@ -1,0 +1,1 @@
+"""Corpora, tokenizers, batches, and the files that hold them."""

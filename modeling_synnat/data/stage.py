@@ -1,0 +1,69 @@
+"""An output folder that remembers the settings it was made with, so that long work can be run again."""
+
+import json
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from accelerate import PartialState
+
+from modeling_synnat.data.files import PathLike, read_json, refuse_existing, write_json
+
+RECORD = "stage.json"
+
+
+class Stage:
+    """Opens `folder` for work with `settings`, on every process of a job.
+
+    With the settings it had before, the work is resumed, or is already done and has a `report`. With
+    others this raises `FileExistsError`, or with `overwrite` empties the folder, unless one of the
+    `inputs` lies in it.
+    """
+
+    def __init__(
+        self, folder: PathLike, settings: dict[str, Any], overwrite: bool, inputs: Iterable[PathLike] = ()
+    ) -> None:
+        self.folder = Path(folder)
+        self.settings = json.loads(json.dumps(settings))
+        self.processes = PartialState()
+        for path in inputs:
+            if Path(path).resolve().is_relative_to(self.folder.resolve()):
+                raise ValueError(f"{path} is an input, so {folder} cannot be the output folder.")
+        if self.processes.is_main_process:
+            self._claim(overwrite)
+        self.processes.wait_for_everyone()
+        self.report: dict[str, Any] | None = read_json(self.folder / RECORD).get("report")
+        self.processes.wait_for_everyone()
+
+    def _claim(self, overwrite: bool) -> None:
+        record = self.folder / RECORD
+        for draft in self.folder.glob(f".{RECORD}.*.draft"):
+            draft.unlink()
+        if record.is_file():
+            before = read_json(record)["settings"]
+            changed = [name for name in before | self.settings if before.get(name) != self.settings.get(name)]
+            if not changed:
+                return
+            if not overwrite:
+                raise FileExistsError(
+                    f"{self.folder} was made with other settings ({', '.join(changed)}); "
+                    "choose another folder, or ask to overwrite it."
+                )
+            # Unfinished and matching no settings, in case the removal is interrupted.
+            write_json(record, {"settings": {}})
+            for entry in set(self.folder.iterdir()) - {record}:
+                shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+        else:
+            refuse_existing(self.folder, overwrite)
+        write_json(record, {"settings": self.settings})
+
+    def finish(self, report: dict[str, Any], scratch: Iterable[Path] = ()) -> dict[str, Any]:
+        """Marks the work as done, then removes the `scratch` folders that resuming would have needed."""
+        if self.processes.is_main_process:
+            write_json(self.folder / RECORD, {"settings": self.settings, "report": report})
+            for folder in scratch:
+                shutil.rmtree(folder)
+        self.processes.wait_for_everyone()
+        self.report = report
+        return report

@@ -1,0 +1,151 @@
+"""Every setting that is saved with the weights."""
+
+from fractions import Fraction
+from typing import Any, ClassVar, TypeVar
+
+from transformers import PreTrainedConfig
+from transformers.activations import ACT2FN
+
+FORMAT_VERSION = 1
+
+Length = TypeVar("Length")
+
+_POSITIVE_INTEGERS = (
+    "vocab_size",
+    "d_model",
+    "encoder_layers",
+    "encoder_ffn_dim",
+    "encoder_attention_heads",
+    "decoder_layers",
+    "decoder_ffn_dim",
+    "decoder_attention_heads",
+    "max_position_embeddings",
+    "neighbour_dim",
+    "neighbour_candidates",
+    "neighbour_window",
+    "num_length_candidates",
+)
+_FRACTIONS = (
+    "dropout",
+    "attention_dropout",
+    "activation_dropout",
+    "label_smoothing",
+    "glance_ratio",
+    "final_glance_ratio",
+)
+
+
+class SynNATConfig(PreTrainedConfig):
+    """One network in several variants. Size fields are named as in `MarianConfig`.
+
+    | Variant    | `ctc` | `glance_ratio`, `final_glance_ratio` | `neighbour_head` |
+    |------------|-------|--------------------------------------|------------------|
+    | NAT        | False | 0, 0                                 | False            |
+    | GLAT       | False | 0.5, 0.3                             | False            |
+    | GLAT+CTC   | True  | 0.5, 0.3                             | False            |
+    | SynNAT     | False | 0.5, 0.3                             | True             |
+    | SynNAT+CTC | True  | 0.5, 0.3                             | True (default)   |
+
+    Raises `ValueError` for a setting that cannot work.
+    """
+
+    model_type = "synnat"
+    attribute_map: ClassVar[dict[str, str]] = {
+        "num_attention_heads": "encoder_attention_heads",
+        "hidden_size": "d_model",
+        "num_hidden_layers": "encoder_layers",
+    }
+    _auto_class = "AutoConfig"
+
+    vocab_size: int = 32000
+    d_model: int = 512
+    encoder_layers: int = 6
+    encoder_ffn_dim: int = 2048
+    encoder_attention_heads: int = 8
+    decoder_layers: int = 6
+    decoder_ffn_dim: int = 2048
+    decoder_attention_heads: int = 8
+    activation_function: str = "relu"
+    max_position_embeddings: int = 256
+    scale_embedding: bool = True
+    init_std: float = 0.02
+    pad_token_id: int = 0
+    eos_token_id: int | None = None
+    is_encoder_decoder: bool = True
+
+    ctc: bool = True
+    upsample_ratio: float = 2.0
+    num_length_candidates: int = 1
+
+    neighbour_head: bool = True
+    neighbour_dim: int = 64
+    neighbour_candidates: int = 4
+    neighbour_window: int = 3
+
+    dropout: float = 0.1
+    attention_dropout: float = 0.0
+    activation_dropout: float = 0.0
+    label_smoothing: float = 0.1
+    length_loss_weight: float = 0.1
+    glance_ratio: float = 0.5
+    final_glance_ratio: float = 0.3
+    x_train_k: int = 8
+    x_detach: bool = False
+    x_weight: float = 1.0
+    x_ngram: float = 0.0
+    x_revealed: bool = False
+
+    source_lang: str | None = None
+    target_lang: str | None = None
+    max_segment_tokens: int = 64
+    format_version: int = FORMAT_VERSION
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        super().__post_init__(**kwargs)
+        self.check()
+        self.auto_map = {
+            "AutoConfig": "configuration_synnat.SynNATConfig",
+            "AutoModel": "modeling_synnat.SynNATModel",
+            "AutoModelForSeq2SeqLM": "modeling_synnat.SynNATForConditionalGeneration",
+        }
+
+    def check(self) -> None:
+        if self.format_version > FORMAT_VERSION:
+            raise ValueError(
+                f"This checkpoint has format version {self.format_version}, and this release reads "
+                f"up to {FORMAT_VERSION}: upgrade synnat."
+            )
+        for name in _POSITIVE_INTEGERS:
+            value = getattr(self, name)
+            self._require(name, isinstance(value, int) and value >= 1, "an integer of at least 1")
+        for name in _FRACTIONS:
+            value = getattr(self, name)
+            self._require(name, isinstance(value, int | float) and 0 <= value < 1, "a number in [0, 1)")
+        for name in ("ctc", "neighbour_head"):
+            self._require(name, isinstance(getattr(self, name), bool), "true or false")
+        for name in ("encoder_attention_heads", "decoder_attention_heads"):
+            self._require(name, self.d_model % getattr(self, name) == 0, f"a divisor of d_model={self.d_model}")
+        self._require("d_model", self.d_model % 2 == 0, "even")
+        self._require("activation_function", self.activation_function in ACT2FN, "relu, gelu or swish")
+        ratio = self.upsample_ratio
+        self._require("upsample_ratio", isinstance(ratio, int | float) and 1 <= ratio <= 8, "from 1 to 8")
+        self._require("pad_token_id", self.pad_token_id in range(self.vocab_size), "an id of the vocabulary")
+        self._require("num_length_candidates", not self.ctc or self.num_length_candidates == 1, "1 under CTC")
+
+    def _require(self, name: str, holds: bool, expected: str) -> None:
+        if not holds:
+            raise ValueError(f"{name} is {getattr(self, name)!r}, but must be {expected}.")
+
+    @property
+    def blank_id(self) -> int:
+        """The CTC blank lies past the tokenizer's ids, so that any tokenizer will do."""
+        return self.vocab_size
+
+    def slots_for(self, source_length: Length) -> Length:
+        """The most decoder positions that a source of this length can get; under CTC, the exact number."""
+        length: Any = source_length
+        if not self.ctc:
+            return 2 * length + 10
+        # Integer arithmetic gives the same answer on ints, tensors and symbolic sizes.
+        ratio = Fraction(self.upsample_ratio).limit_denominator(100)
+        return (length * ratio.numerator + ratio.denominator - 1) // ratio.denominator

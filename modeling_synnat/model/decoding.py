@@ -1,0 +1,75 @@
+"""Ids to ids in one pass. `generate` calls this; the engines export or capture it."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from .ctc import surviving
+from .network import Network, Source, spread_source
+
+
+class Hypotheses(NamedTuple):
+    tokens: Tensor  # (batch, candidates, slots), with the padding id in every slot that emits nothing
+    scores: Tensor  # (batch, candidates): the mean log-probability if there are several, else zero
+
+
+class Pass(NamedTuple):
+    states: Tensor  # (batch * candidates, slots, d_model)
+    mask: Tensor  # (batch * candidates, slots)
+    length_log_probs: Tensor | None  # (batch * candidates,)
+    source: Source
+
+
+def run_decoder(network: Network, source: Source, candidates: int, static_shapes: bool) -> Pass:
+    """Decides each sentence's slots and decodes them, once for each length candidate."""
+    slots = network.config.slots_for(source.ids.shape[1])
+    if network.length_predictor is None:
+        inputs, mask = spread_source(source, network.config.slots_for(source.lengths), slots)
+        return Pass(network.decode(source, inputs, None if source.mask is None else mask), mask, None, source)
+
+    logits = network.length_predictor(source.states, source.mask, source.lengths)
+    log_probs, lengths = network.length_predictor.best(logits, source.lengths, candidates)
+    if not static_shapes:
+        slots = lengths.max().item()  # type: ignore[assignment]
+        torch._check(slots >= 1)
+        torch._check(slots <= len(network.positions.table))
+    source = source.repeat(candidates)
+    inputs, mask = spread_source(source, lengths.flatten(), slots)
+    return Pass(network.decode(source, inputs, mask), mask, log_probs.flatten(), source)
+
+
+def decode(
+    network: Network, input_ids: Tensor, mask: Tensor | None, candidates: int = 1, static_shapes: bool = False
+) -> Hypotheses:
+    """Translates right-padded `input_ids`; `mask` may be `None` if nothing is padded.
+
+    With `static_shapes`, no shape depends on a tensor's values, as a CUDA graph requires.
+    """
+    config, head = network.config, network.neighbour_head
+    states, keep, length_log_probs, source = run_decoder(
+        network, network.encode(input_ids, mask), candidates, static_shapes
+    )
+    ranked = candidates > 1
+    count = 1 if head is None else min(config.neighbour_candidates, config.vocab_size)
+    scores, tokens = network.vocabulary.best(states, source.ids, count, ranked)
+    if head is None:
+        labels, log_probs = tokens[:, :, 0], scores[:, :, 0]
+    else:
+        labels, log_probs = head.choose(states, scores, tokens, network.vocabulary.weight)
+        log_probs = log_probs + scores.logsumexp(2)
+    if ranked and length_log_probs is not None:
+        means = (log_probs.masked_fill(~keep, 0).sum(1) + length_log_probs) / keep.sum(1)
+    else:
+        means = torch.zeros_like(source.lengths, dtype=torch.float32)
+    if config.ctc:
+        keep = keep & surviving(labels, config.blank_id)
+    labels = labels.masked_fill(~keep, config.pad_token_id)
+    return Hypotheses(labels.unflatten(0, (-1, candidates)), means.unflatten(0, (-1, candidates)))
+
+
+def left_align(tokens: Tensor, pad_token_id: int) -> Tensor:
+    """Closes the gaps in (batch, slots) tokens and trims the columns that only hold padding."""
+    padding = tokens == pad_token_id
+    width = max(int((~padding).sum(1).max()), 1)
+    return tokens.gather(1, padding.byte().argsort(dim=1, stable=True)[:, :width])

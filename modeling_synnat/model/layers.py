@@ -1,0 +1,120 @@
+"""Post-norm Transformer layers, laid out as Marian's so that a teacher's encoder can be copied in.
+
+A mask is true on real tokens; `None` means that there is no padding.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from transformers.activations import ACT2FN
+
+from .configuration_synnat import SynNATConfig
+
+
+class Positions(nn.Module):
+    """Marian's sinusoids: sines in the first half of a vector, cosines in the second."""
+
+    table: Tensor
+
+    def __init__(self, count: int, d_model: int) -> None:
+        super().__init__()
+        self.register_buffer("table", torch.empty(count, d_model), persistent=False)
+
+    def fill(self) -> None:
+        count, d_model = self.table.shape
+        rates = 10000 ** (-torch.arange(0, d_model, 2, dtype=torch.float64) / d_model)
+        angles = torch.arange(count, dtype=torch.float64)[:, None] * rates
+        self.table.copy_(torch.cat([angles.sin(), angles.cos()], dim=1))
+
+    def forward(self, states: Tensor) -> Tensor:
+        return states + self.table[: states.shape[1]]
+
+
+class DotProductAttention(nn.Module):
+    def __init__(self, heads: int, dropout: float) -> None:
+        super().__init__()
+        self.heads = heads
+        self.dropout = dropout
+
+    def forward(self, query: Tensor, key: Tensor, value: Tensor, key_mask: Tensor | None) -> Tensor:
+        # (batch, length, d_model) -> (batch, heads, length, d_model / heads)
+        query, key, value = (x.unflatten(2, (self.heads, -1)).transpose(1, 2) for x in (query, key, value))
+        mixed = functional.scaled_dot_product_attention(
+            query,
+            key,
+            value,
+            attn_mask=None if key_mask is None else key_mask[:, None, None],
+            dropout_p=self.dropout if self.training else 0.0,
+        )
+        return mixed.transpose(1, 2).flatten(2)
+
+
+class Residual(nn.Module):
+    """Projects a sub-layer's result, adds it to the sub-layer's input and normalises."""
+
+    def __init__(self, config: SynNATConfig, inner_dim: int) -> None:
+        super().__init__()
+        self.projection = nn.Linear(inner_dim, config.d_model)
+        self.dropout = nn.Dropout(config.dropout)
+        self.norm = nn.LayerNorm(config.d_model)
+
+    def forward(self, states: Tensor, result: Tensor) -> Tensor:
+        return self.norm(states + self.dropout(self.projection(result)))
+
+
+class SelfAttention(nn.Module):
+    def __init__(self, config: SynNATConfig, heads: int) -> None:
+        super().__init__()
+        self.query_key_value = nn.Linear(config.d_model, 3 * config.d_model)
+        self.attention = DotProductAttention(heads, config.attention_dropout)
+        self.residual = Residual(config, config.d_model)
+
+    def forward(self, states: Tensor, mask: Tensor | None) -> Tensor:
+        return self.residual(states, self.attention(*self.query_key_value(states).chunk(3, dim=2), mask))
+
+
+class SourceAttention(nn.Module):
+    def __init__(self, config: SynNATConfig) -> None:
+        super().__init__()
+        self.query = nn.Linear(config.d_model, config.d_model)
+        self.attention = DotProductAttention(config.decoder_attention_heads, config.attention_dropout)
+        self.residual = Residual(config, config.d_model)
+
+    def forward(self, states: Tensor, key: Tensor, value: Tensor, source_mask: Tensor | None) -> Tensor:
+        return self.residual(states, self.attention(self.query(states), key, value, source_mask))
+
+
+class FeedForward(nn.Module):
+    def __init__(self, config: SynNATConfig, ffn_dim: int) -> None:
+        super().__init__()
+        self.expand = nn.Linear(config.d_model, ffn_dim)
+        self.activation = ACT2FN[config.activation_function]
+        self.dropout = nn.Dropout(config.activation_dropout)
+        self.residual = Residual(config, ffn_dim)
+
+    def forward(self, states: Tensor) -> Tensor:
+        return self.residual(states, self.dropout(self.activation(self.expand(states))))
+
+
+class EncoderLayer(nn.Module):
+    def __init__(self, config: SynNATConfig) -> None:
+        super().__init__()
+        self.self_attention = SelfAttention(config, config.encoder_attention_heads)
+        self.feed_forward = FeedForward(config, config.encoder_ffn_dim)
+
+    def forward(self, states: Tensor, mask: Tensor | None) -> Tensor:
+        return self.feed_forward(self.self_attention(states, mask))
+
+
+class DecoderLayer(nn.Module):
+    def __init__(self, config: SynNATConfig) -> None:
+        super().__init__()
+        self.self_attention = SelfAttention(config, config.decoder_attention_heads)
+        self.source_attention = SourceAttention(config)
+        self.feed_forward = FeedForward(config, config.decoder_ffn_dim)
+
+    def forward(
+        self, states: Tensor, mask: Tensor | None, key: Tensor, value: Tensor, source_mask: Tensor | None
+    ) -> Tensor:
+        states = self.self_attention(states, mask)
+        return self.feed_forward(self.source_attention(states, key, value, source_mask))

@@ -1,0 +1,1 @@
+"""Autoregressive teachers, and distillation from them."""

@@ -1,0 +1,107 @@
+"""Sequence-level distillation (Kim and Rush 2016): the teacher's translations become the targets."""
+
+import json
+import logging
+import shutil
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import regex
+from accelerate import PartialState
+from tqdm import tqdm
+
+from modeling_synnat.data.corpus import Corpus
+from modeling_synnat.data.files import (
+    PathLike,
+    checkpoint_digest,
+    find_checkpoint,
+    read_json,
+    replacing,
+    write_json,
+)
+from modeling_synnat.data.stage import Stage
+from modeling_synnat.teacher.teacher import Output, Teacher, TeacherOptions, load_teacher
+from modeling_synnat.text.lines import clean
+
+CORPUS_FILE = "corpus.jsonl"
+_OUTCOMES = ("written", "empty", "looping", "truncated")
+# A phrase of up to six words, or a piece of a word, four times in a row.
+_LOOP = regex.compile(r"(?<!\S)((?:\S{1,40} ){1,6}?)\1{3}|(\p{L}{2,8}?)\2{3}")
+
+logger = logging.getLogger(__name__)
+
+
+def distill(
+    teacher: PathLike,
+    corpus: Corpus,
+    output_dir: PathLike,
+    options: TeacherOptions,
+    *,
+    backend: str = "auto",
+    shard_size: int = 2000,
+    overwrite: bool = False,
+) -> dict[str, Any]:
+    """Writes `output_dir/corpus.jsonl`, and returns how many outputs were written and dropped.
+
+    Processes share the shards between them. Run again, it translates only the missing shards.
+    """
+    folder = find_checkpoint(teacher)
+    if shard_size < 1:
+        raise ValueError(f"shard_size is {shard_size}, but must be at least 1.")
+    processes = PartialState()
+    settings = {"teacher": checkpoint_digest(folder), "corpus": corpus.fingerprint, "backend": backend}
+    settings |= {"shard_size": shard_size, **asdict(options)}
+    stage = Stage(output_dir, settings, overwrite, [folder, *corpus.paths])
+    if stage.report is not None:
+        return stage.report
+
+    with processes.main_process_first():
+        pairs = corpus.to_dataset()
+    scratch = stage.folder / "shards"
+    shards = {start: scratch / f"{start}.jsonl" for start in range(0, len(pairs), shard_size)}
+    own_starts = list(shards)[processes.process_index :: processes.num_processes]
+    missing = [start for start in own_starts if not shards[start].exists()]
+    if missing:
+        translator = load_teacher(folder, options, processes.device, backend)
+        for start in tqdm(missing, "Distilling", unit="shard", disable=None if processes.is_main_process else True):
+            _write_shard(translator, corpus, pairs[start : start + shard_size]["source"], shards[start])
+    processes.wait_for_everyone()
+
+    counts = [read_json(shard.with_suffix(".counts")) for shard in shards.values()]
+    report = {"sources": len(pairs)} | {name: sum(c.get(name, 0) for c in counts) for name in _OUTCOMES}
+    if not report["written"]:
+        raise ValueError(f"The teacher gave no usable translation: {report}.")
+    if processes.is_main_process:
+        logger.info("Distilled: %s", report)
+        with replacing(stage.folder / CORPUS_FILE) as draft, draft.open("wb") as whole:
+            for shard in shards.values():
+                with shard.open("rb") as part:
+                    shutil.copyfileobj(part, whole)
+    processes.wait_for_everyone()
+    return stage.finish(report, [scratch])
+
+
+def judge(source: str, output: Output) -> str:
+    """`written`, or the reason for dropping this output."""
+    if not output.text:
+        return "empty"
+    if _LOOP.search(output.text + " ") and not _LOOP.search(source + " "):
+        return "looping"
+    return "truncated" if output.truncated else "written"
+
+
+def _write_shard(teacher: Teacher, corpus: Corpus, sources: list[str], path: Path) -> None:
+    counts = Counter(empty=sources.count(""))
+    sources = [source for source in sources if source]
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as stream:
+        for source, outputs in zip(sources, teacher.outputs(sources), strict=True):
+            for text, truncated in outputs:
+                output = Output(clean(text), truncated)
+                outcome = judge(source, output)
+                counts[outcome] += 1
+                if outcome == "written":
+                    row = {"translation": {corpus.source_lang: source, corpus.target_lang: output.text}}
+                    stream.write(json.dumps(row, ensure_ascii=False) + "\n")
+        write_json(path.with_suffix(".counts"), counts)

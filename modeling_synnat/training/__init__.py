@@ -1,0 +1,1 @@
+"""Training through the Hugging Face Trainer, and the recipes built on it."""

@@ -1,0 +1,93 @@
+"""From a teacher and text to a fast student. Each stage has a folder, and is skipped once it is finished."""
+
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from modeling_synnat.data.corpus import open_corpus
+from modeling_synnat.data.files import PathLike, find_checkpoint, read_json
+from modeling_synnat.teacher.distillation import CORPUS_FILE, distill
+from modeling_synnat.teacher.teacher import TeacherOptions
+from modeling_synnat.training.arguments import split_options
+from modeling_synnat.training.models import model_settings
+from modeling_synnat.training.recipe_file import Recipe, Table
+from modeling_synnat.training.run import train
+
+_DISTILL_OPTIONS = ("backend", "shard_size")
+
+
+class RecipeRun:
+    """The stages of `recipe` under `output_dir`. Each method runs its stage and those before it."""
+
+    def __init__(self, recipe: Recipe, output_dir: PathLike, overwrite: bool = False) -> None:
+        self.recipe, self.folder, self.overwrite = recipe, Path(output_dir), overwrite
+        self.languages = recipe.source_lang, recipe.target_lang
+        self.distill_options = {k: v for k, v in recipe.distillation.items() if k in _DISTILL_OPTIONS}
+        decoding = {k: v for k, v in recipe.distillation.items() if k not in _DISTILL_OPTIONS}
+        if unknown := decoding.keys() - {option.name for option in fields(TeacherOptions)}:
+            raise ValueError(f"Unknown distillation option {', '.join(sorted(unknown))}.")
+        self.teacher_options = TeacherOptions(**decoding)
+        self._check()
+
+    def _check(self) -> None:
+        """Finds now what would otherwise stop a late stage."""
+        recipe = self.recipe
+        open_corpus([*recipe.train, *filter(None, [recipe.validation, recipe.test])], *self.languages)
+        open_corpus(recipe.monolingual, *self.languages, needs_targets=False)
+        open_corpus(recipe.target_monolingual, *reversed(self.languages), needs_targets=False)
+        placeholders = {"train_file": [recipe.validation], "output_dir": str(self.folder)}
+        teacher_shape = {} if recipe.teacher_model else {"config": recipe.teacher.get("config", {})}
+        for tables in ([recipe.teacher], [recipe.teacher, recipe.reverse_teacher], [teacher_shape, recipe.student]):
+            model_settings(split_options(recipe.options(*tables, placeholders))[0])
+        if recipe.teacher_model:
+            find_checkpoint(recipe.teacher_model)
+
+    def train(self, name: str, *tables: Table) -> Path:
+        where = {"output_dir": str(self.folder / name), "overwrite_output_dir": self.overwrite}
+        train(**self.recipe.options(*tables, where))
+        return self.folder / name
+
+    def _distill(self, name: str, teacher: Path, specs: list[str], reverse: bool, options: TeacherOptions) -> str:
+        corpus = open_corpus(specs, *self.languages[:: -1 if reverse else 1], needs_targets=False)
+        distill(teacher, corpus, self.folder / name, options, overwrite=self.overwrite, **self.distill_options)
+        return str(self.folder / name / CORPUS_FILE)
+
+    def parallel_data(self) -> list[str]:
+        """The real pairs and, if there is text in the target language, its back-translations."""
+        recipe = self.recipe
+        if not recipe.target_monolingual:
+            return recipe.train
+        reverse = {"source_lang": recipe.target_lang, "target_lang": recipe.source_lang}
+        reverse |= {"validation_file": _swapped(recipe.validation), "architecture": "marian"}
+        data = {"train_file": list(map(_swapped, recipe.train))}
+        model = self.train("reverse_teacher", recipe.teacher, recipe.reverse_teacher, reverse, data)
+        greedy = TeacherOptions(max_tokens=self.teacher_options.max_tokens)
+        return [*recipe.train, self._distill("back_translated", model, recipe.target_monolingual, True, greedy)]
+
+    def teacher(self, parallel_data: list[str]) -> Path:
+        if self.recipe.teacher_model:
+            return find_checkpoint(self.recipe.teacher_model)
+        return self.train("teacher", self.recipe.teacher, {"architecture": "marian", "train_file": parallel_data})
+
+    def prepare(self) -> tuple[Path, Table]:
+        """Runs all stages before the student. Returns the teacher, and the options that a student takes from them."""
+        recipe = self.recipe
+        parallel_data = self.parallel_data()
+        teacher = self.teacher(parallel_data)
+        sources = parallel_data + recipe.monolingual
+        distilled = self._distill("distilled", teacher, sources, False, self.teacher_options)
+        options: Table = {"train_file": [distilled, *(recipe.train if recipe.keep_references else [])]}
+        own_start = recipe.student.keys() & {"model_name_or_path", "tokenizer_name", "init_from_teacher"}
+        if read_json(teacher / "config.json")["model_type"] == "marian" and not own_start:
+            options["init_from_teacher"] = str(teacher)
+        return teacher, options
+
+    def student(self) -> dict[str, Any]:
+        teacher, options = self.prepare()
+        student = self.train("student", self.recipe.student, options)
+        return {"teacher": teacher, "student": student}
+
+
+def _swapped(spec: str) -> str:
+    """The same corpus with its sides exchanged. Only a spec that lists two files fixes their order."""
+    return ",".join(reversed(spec.split(",")))

@@ -1,0 +1,154 @@
+"""One training run, from corpus specs to an averaged checkpoint."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import set_seed
+
+from modeling_synnat.data.corpus import open_corpus
+from modeling_synnat.data.files import checkpoint_digest, digest, find_checkpoint, replacing
+from modeling_synnat.data.packing import PackedCorpus, Unpacker, pack_corpus, spread_sample
+from modeling_synnat.data.stage import Stage
+from modeling_synnat.data.tokenizer import load_tokenizer, train_tokenizer
+from modeling_synnat.evaluation.scores import bleu, score
+from modeling_synnat.model import SynNATModel
+from modeling_synnat.text.markers import MARKERS
+from modeling_synnat.training.arguments import TranslationArguments, split_options
+from modeling_synnat.training.checkpoints import CheckpointKeeper, validations
+from modeling_synnat.training.models import build_model, model_settings
+from modeling_synnat.training.muon import Muon
+from modeling_synnat.training.trainer import TranslationTrainer
+
+TOKENIZER_SAMPLE = 500_000
+# Options that may differ when a run is resumed, since the weights do not depend on them.
+_INCIDENTAL = ("output_dir", "overwrite_output_dir", "logging_", "log_", "report_to", "disable_tqdm", "run_name")
+_INCIDENTAL += ("dataloader_num_workers", "local_rank", "use_cpu", "push_to_hub", "hub_", "save_", "do_")
+# In a very short run the best few checkpoints include barely trained ones.
+_MAX_AVERAGING_LOSS = 1.0
+
+logger = logging.getLogger(__name__)
+
+
+def train(**options: Any) -> dict[str, Any]:
+    """Trains a model into `output_dir` and returns its report.
+
+    `options` are the fields of `TranslationArguments` and `Seq2SeqTrainingArguments`. Called again with
+    the same options, it resumes, or returns the report of the finished run.
+    """
+    task, args = split_options(options)
+    settings = model_settings(task)
+    languages = task.source_lang, task.target_lang
+    corpus = open_corpus(task.train_file or [], *languages)
+    validation = open_corpus(task.validation_file or [], *languages)
+    test = open_corpus(task.test_file, *languages) if task.test_file else None
+    parent = task.model_name_or_path or task.init_from_teacher
+    parent_folder = find_checkpoint(parent) if parent else None
+    tokenizer_folder = _tokenizer_folder(task.tokenizer_name) or parent_folder
+
+    identity = {name: value for name, value in options.items() if not name.startswith(_INCIDENTAL)}
+    identity |= {"train_file": corpus.fingerprint, "validation_file": validation.fingerprint}
+    identity |= {"test_file": test and test.fingerprint}
+    if parent_folder:
+        identity["model_name_or_path" if task.model_name_or_path else "init_from_teacher"] = checkpoint_digest(
+            parent_folder
+        )
+    if task.tokenizer_name and tokenizer_folder:
+        identity["tokenizer_name"] = digest(sorted(tokenizer_folder.glob("tokenizer*.json")))
+    inputs = [*corpus.paths, *validation.paths, *filter(None, [parent_folder, tokenizer_folder])]
+    stage = Stage(args.output_dir, identity, task.overwrite_output_dir, inputs)
+    if stage.report is not None:
+        logger.info("%s is already trained.", args.output_dir)
+        return stage.report
+
+    with args.main_process_first():
+        pairs = corpus.to_dataset()
+        if task.max_train_samples:
+            pairs = pairs.select(range(min(len(pairs), task.max_train_samples)))
+        if tokenizer_folder is None:
+            tokenizer_folder = stage.folder / "new-tokenizer"
+            _train_tokenizer(tokenizer_folder, pairs, task.vocab_size)
+    tokenizer = load_tokenizer(tokenizer_folder)
+    set_seed(args.seed)
+    model = build_model(task, settings, tokenizer)
+    with args.main_process_first():
+        packed = _pack(task, model, tokenizer, pairs)
+    logger.info("Training on %d pairs in %d batches; skipped: %s", packed.pairs, len(packed.batches), packed.skipped)
+
+    # cuDNN plans attention anew for each shape, and token-budget batches have hundreds of shapes.
+    torch.backends.cuda.enable_cudnn_sdp(False)
+    keeper = CheckpointKeeper(stage.folder, task.average_best)
+    sources, references = (column[: task.max_eval_samples] for column in validation.columns())
+    trainer = TranslationTrainer(
+        model=model,
+        args=args,
+        processing_class=tokenizer,
+        data_collator=Unpacker(tokenizer.pad_token_id),
+        train_dataset=packed.batches,
+        eval_dataset=(sources, references),
+        callbacks=[keeper],
+        skipped_pairs=sum(packed.skipped.values()),
+    )
+    if task.optimizer == "muon":
+        adamw = {"lr": args.learning_rate, "betas": (args.adam_beta1, args.adam_beta2), "eps": args.adam_epsilon}
+        trainer.optimizer = Muon(model, args.weight_decay, **adamw)
+    trainer.train(resume_from_checkpoint=keeper.resume_point())
+
+    report = {"pairs": packed.pairs, "skipped": packed.skipped, "steps": trainer.state.global_step}
+    report |= _average(trainer, keeper)
+    if test:
+        test_sources, test_references = test.columns()
+        report["test"] = score(trainer.translate(test_sources), test_references)
+    if args.should_save:
+        model.save_pretrained(stage.folder)
+        tokenizer.save_pretrained(stage.folder)
+        logger.info("Saved %s; validation BLEU %.2f.", args.output_dir, report["validation_bleu"])
+    return stage.finish(report, [*stage.folder.glob("checkpoint-*"), *stage.folder.glob("new-tokenizer"), keeper.best_folder])
+
+
+def _tokenizer_folder(name: str | None) -> Path | None:
+    return None if name is None else Path(name) if Path(name).is_dir() else find_checkpoint(name)
+
+
+def _train_tokenizer(folder: Path, pairs: Any, vocab_size: int) -> None:
+    if not folder.exists():
+        sources, targets = spread_sample(pairs, TOKENIZER_SAMPLE)
+        with replacing(folder) as draft:
+            train_tokenizer(sources + targets, vocab_size).save_pretrained(draft)
+
+
+def _pack(task: TranslationArguments, model: Any, tokenizer: Any, pairs: Any) -> PackedCorpus:
+    student = model.config if isinstance(model, SynNATModel) else None
+    limit = model.config.max_position_embeddings
+    packed = pack_corpus(
+        pairs,
+        tokenizer.backend_tokenizer,
+        max_tokens=task.max_tokens,
+        max_lengths=(min(task.max_source_length or limit, limit), min(task.max_target_length or limit, limit)),
+        student=student,
+        marker_rate=task.marker_rate if student and MARKERS[0] in tokenizer.get_vocab() else 0,
+    )
+    if student:
+        already = student.max_segment_tokens if task.model_name_or_path else 32
+        student.max_segment_tokens = max(already, packed.long_source)
+    return packed
+
+
+def _average(trainer: TranslationTrainer, keeper: CheckpointKeeper) -> dict[str, Any]:
+    state, (sources, references) = trainer.state, trainer.eval_dataset
+    if state.global_step not in validations(state):
+        trainer.evaluate()
+    scores = validations(state)
+    steps = keeper.load_mean(trainer.model, state, keeper.keep_best)
+    validation_bleu = bleu(trainer.translate(sources), references)
+    if validation_bleu < scores[steps[0]] - _MAX_AVERAGING_LOSS:
+        logger.info("The mean scores only %.2f BLEU, so the best checkpoint is kept alone.", validation_bleu)
+        steps = keeper.load_mean(trainer.model, state, 1)
+        validation_bleu = scores[steps[0]]
+    return {
+        "validation_bleu": validation_bleu,
+        "validation_lines": len(sources),
+        "averaged_steps": sorted(steps),
+        "validations": {str(step): round(scores[step], 2) for step in sorted(scores)},
+    }
