@@ -3,6 +3,9 @@
 import argparse
 from typing import Any
 
+from modeling_synnat.runtime.engine import ENGINES
+
+MODEL_HELP = "folder or Hub id (default: the bundled German-to-English model)"
 CORPUS_HELP = "PREFIX (of PREFIX.LANG files), SOURCE_FILE,TARGET_FILE, FILE.jsonl or hf:ID:CONFIG:SPLIT"
 
 
@@ -33,3 +36,20 @@ def add_teacher_prompt(parser: argparse.ArgumentParser) -> None:
 def given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
     """Those of the named options that were given, so that the others keep the library's defaults."""
     return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+
+
+def add_translator_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", help=MODEL_HELP)
+    parser.add_argument("--engine", choices=ENGINES, help="default: cuda with a GPU, else onnx (int8)")
+    parser.add_argument("--batch-size", type=positive, help="most sentences in one pass")
+    parser.add_argument("--threads", type=positive, help="CPU threads (default: all cores)")
+    parser.add_argument("--glossary", metavar="FILE", help="two columns: source term, target term")
+    parser.add_argument("--num-length-candidates", type=positive, metavar="M", help="lengths to rank (NPD)")
+    parser.add_argument("--teacher", help="folder or Hub id of the model that ranks them")
+    parser.add_argument("--teacher-prefix", help="text that the teacher needs before each source")
+
+
+def translator_options(args: argparse.Namespace) -> dict[str, Any]:
+    return given(
+        args, "engine", "batch_size", "threads", "glossary", "num_length_candidates", "teacher", "teacher_prefix"
+    )

@@ -13,7 +13,7 @@ from typing import Any
 PathLike = str | os.PathLike[str]
 
 # What a checkpoint needs in order to load: neither pickled weights nor code.
-_CHECKPOINT_FILES = ["*.json", "*.safetensors", "*.spm", "*.model", "*.txt", "*.onnx"]
+_CHECKPOINT_FILES = ["*.json", "*.safetensors", "*.spm", "*.model", "*.txt", "model.onnx"]
 
 
 def find_checkpoint(name: PathLike) -> Path:
@@ -29,9 +29,14 @@ def find_checkpoint(name: PathLike) -> Path:
             raise FileNotFoundError(f"{name} is no folder, and no model on the Hub: {reason}") from error
     if not (folder / "config.json").is_file():
         raise FileNotFoundError(f"{name} is no checkpoint: it has no config.json.")
-    if not any(folder.glob("model*.safetensors")) and not (folder / "model.onnx").is_file():
+    if is_export(folder) and not (folder / "model.onnx").is_file():
         raise FileNotFoundError(f"{name} has no model.safetensors; weights in other formats are not loaded.")
     return folder
+
+
+def is_export(folder: Path) -> bool:
+    """Whether a checkpoint folder has an ONNX graph in place of weights."""
+    return not any(folder.glob("model*.safetensors"))
 
 
 def read_json(path: PathLike) -> Any:

@@ -14,10 +14,9 @@ def slots_needed(targets: Tensor, target_mask: Tensor) -> Tensor:
     return target_mask.sum(1) + ((targets[:, 1:] == targets[:, :-1]) & target_mask[:, 1:]).sum(1)
 
 
-def target_columns(scores: Tensor, targets: Tensor, blank_id: int) -> Tensor:
-    """(batch, slots, vocab) -> (batch, slots, 1 + tgt_len), in fp32."""
-    ids = functional.pad(targets, (1, 0), value=blank_id)
-    return scores.gather(2, ids[:, None].expand(-1, scores.shape[1], -1)).float()
+def column_ids(targets: Tensor, blank_id: int, slots: int) -> Tensor:
+    """The token of each column: (batch, slots, 1 + tgt_len)."""
+    return functional.pad(targets, (1, 0), value=blank_id)[:, None].expand(-1, slots, -1)
 
 
 def negative_log_likelihood(

@@ -84,7 +84,7 @@ class SynNATModel(PreTrainedModel, GenerationMixin):
         glance_ratio = self.glance_ratio if self.training else 0.0
         return compute_losses(self.network, source, labels, glance_ratio, num_items_in_batch)
 
-    def length_candidates(self, requested: int | None, has_teacher: bool) -> int:
+    def _length_candidates(self, requested: int | None, has_teacher: bool) -> int:
         """The number of lengths to decode. Raises `ValueError` if this model cannot do as asked."""
         count = self.config.num_length_candidates if requested is None else requested
         if self.config.ctc and (count != 1 or has_teacher):
@@ -114,7 +114,7 @@ class SynNATModel(PreTrainedModel, GenerationMixin):
         `teacher`, which needs this model's `tokenizer` and its own `teacher_tokenizer`. Options of
         step-by-step decoding, such as `max_length` and `num_beams`, have no effect.
         """
-        count = self.length_candidates(num_length_candidates, teacher is not None)
+        count = self._length_candidates(num_length_candidates, teacher is not None)
         if teacher is not None and (tokenizer is None or teacher_tokenizer is None):
             raise ValueError("Ranking by a teacher needs both `tokenizer` and `teacher_tokenizer`.")
         if len(input_ids) == 0:

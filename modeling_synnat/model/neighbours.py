@@ -39,12 +39,14 @@ class NeighbourHead(nn.Module):
         """(batch, slots, d_model) and (batch, slots, candidates) -> (batch, slots, candidates, hidden)"""
         return (self.state(states)[:, :, None] + self.token(tokens, embeddings)).relu()
 
-    def loss(
-        self, states: Tensor, log_probs: Tensor, labels: Tensor, counted: Tensor, embeddings: Tensor
-    ) -> Tensor:
-        """Summed cross-entropy of `labels` among each slot's best tokens, given the true context."""
-        rivals = log_probs.detach().topk(min(self.config.x_train_k, log_probs.shape[2])).indices
-        tokens = torch.cat([labels[:, :, None], rivals], dim=2)
+    def contestants(self, logits: Tensor, labels: Tensor) -> Tensor:
+        """Each slot's label, then its best tokens: (batch, slots, 1 + rivals)."""
+        rivals = logits.topk(min(self.config.x_train_k, logits.shape[2])).indices
+        return torch.cat([labels[:, :, None], rivals], dim=2)
+
+    def loss(self, states: Tensor, log_probs: Tensor, tokens: Tensor, counted: Tensor, embeddings: Tensor) -> Tensor:
+        """Summed cross-entropy of the labels among the contestants `tokens`, given the true context."""
+        labels, rivals = tokens[:, :, 0], tokens[:, :, 1:]
         nodes = self._nodes(states, tokens, embeddings)
         origin = context_slots(labels, self.config.blank_id, self.window)
         contexts = self.as_context(nodes[:, :, 0]).take_along_dim(origin[:, :, None], dim=1)
@@ -55,7 +57,7 @@ class NeighbourHead(nn.Module):
             labels.gather(1, origin)[:, :, None],
             self.as_candidate(nodes),
             tokens,
-            (log_probs.detach() if self.config.x_detach else log_probs).gather(2, tokens),
+            log_probs.detach() if self.config.x_detach else log_probs,
             repeat,
         )[:, :, 0]
         listed_twice = functional.pad(rivals == labels[:, :, None], (1, 0))
@@ -96,7 +98,7 @@ class NeighbourHead(nn.Module):
         node_tokens = functional.pad(tokens.flatten(1), (0, 1), value=blank_id)
         successors = (ahead[:, None] * count + choice).clamp(max=end).flatten(1)
         is_blank = (node_tokens.gather(1, successors) == blank_id).unflatten(1, (end, window))
-        pointers = (successors.unflatten(1, (end, window)) + (is_blank & (step < window)) * end).amin(2)
+        pointers = successors.unflatten(1, (end, window)).masked_fill(is_blank & (step < window), 2**30).amin(2)
         longest = self.config.slots_for(self.config.max_position_embeddings)
         path = follow(pointers, longest if torch.compiler.is_exporting() else slots)[:, :slots]
 

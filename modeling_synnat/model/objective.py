@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 from transformers.utils import ModelOutput
 
-from .ctc import bigram_loss, negative_log_likelihood, slots_needed, target_columns, viterbi
+from .ctc import bigram_loss, column_ids, negative_log_likelihood, slots_needed, viterbi
 from .glancing import choose_revealed
 from .network import Network, Source, spread_source
+from .softmax import picked_log_softmax
 
 IGNORED_LABEL = -100
 
@@ -44,11 +44,13 @@ def compute_losses(
     inputs, slot_mask = spread_source(source, slot_counts, slots)
     counted = slot_mask & (target_lengths > 0)[:, None]
 
-    def align(scores: Tensor) -> Tensor:
+    # The tokens whose scores the loss needs in each slot.
+    wanted = column_ids(targets, config.blank_id, slots) if config.ctc else targets[:, :, None]
+
+    def align(logits: Tensor) -> Tensor:
         if not config.ctc:
             return targets
-        columns = target_columns(scores, targets, config.blank_id)
-        return viterbi(columns, slot_mask, targets, target_lengths, config.blank_id)
+        return viterbi(logits.gather(2, wanted).float(), slot_mask, targets, target_lengths, config.blank_id)
 
     reference = None
     if glance_ratio > 0:
@@ -68,27 +70,30 @@ def compute_losses(
 
     states = network.decode(source, inputs, slot_mask)
     logits = network.vocabulary.logits(states)
-    log_probs = logits.log_softmax(2, dtype=torch.float32)
+    head, picks = network.neighbour_head, wanted
+    if head is not None:
+        reference = align(logits.detach()) if reference is None else reference
+        contestants = head.contestants(logits.detach(), reference)
+        picks = torch.cat([wanted, contestants], dim=2)
+    log_probs, mean_log_prob = picked_log_softmax(logits, picks)
+    columns = log_probs[:, :, : wanted.shape[2]]
+
     terms = {}
     if network.length_predictor is None:
-        columns = target_columns(log_probs, targets, config.blank_id)
         sentence_losses = negative_log_likelihood(columns, slot_counts, targets, target_lengths)
         if config.x_ngram:
-            sentence_losses = (1 - config.x_ngram) * sentence_losses + 3 * config.x_ngram * target_lengths * bigram_loss(log_probs, columns, slot_mask, targets, target_mask)
+            sentence_losses = (1 - config.x_ngram) * sentence_losses + 3 * config.x_ngram * target_lengths * bigram_loss(logits.log_softmax(2, dtype=torch.float32), columns, slot_mask, targets, target_mask)
         terms["token_loss"] = (sentence_losses * fits).sum()
     else:
-        wrong = functional.nll_loss(log_probs.flatten(0, 1), targets.flatten(), reduction="none")
-        smoothed = wrong.view_as(targets).lerp(-log_probs.mean(2), config.label_smoothing)
+        smoothed = -columns.lerp(mean_log_prob, config.label_smoothing)[:, :, 0]
         terms["token_loss"] = (smoothed * counted).sum()
         length_logits = network.length_predictor(source.states, source.mask, source.lengths)
         sentence_losses = network.length_predictor.loss(length_logits, source.lengths, target_lengths)
         # Weighted by tokens like the other terms, so that the sum is the same however a batch is split.
         terms["length_loss"] = config.length_loss_weight * (sentence_losses * target_lengths).sum()
-    if network.neighbour_head is not None:
-        reference = align(log_probs.detach()) if reference is None else reference
-        terms["neighbour_loss"] = config.x_weight * network.neighbour_head.loss(
-            states, log_probs, reference, counted, network.vocabulary.weight
-        )
+    if head is not None:
+        scores = log_probs[:, :, wanted.shape[2] :]
+        terms["neighbour_loss"] = config.x_weight * head.loss(states, scores, contestants, counted, network.vocabulary.weight)
 
     divisor = target_lengths.sum().clamp(min=1) if token_count is None else token_count
     terms = {name: term / divisor for name, term in terms.items()}

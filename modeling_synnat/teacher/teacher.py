@@ -30,7 +30,7 @@ class TeacherOptions:
     source_code: str | None = None  # The language tokens of NLLB, mBART or M2M100.
     target_code: str | None = None
     max_tokens: int | None = None  # Source tokens a batch; by default, what suits the device.
-    batch_size: int | None = None
+    forced_length: bool = False  # For timing random weights: stop at the length of the source.
 
     def __post_init__(self) -> None:
         if not 1 <= self.outputs <= self.num_beams:
@@ -63,14 +63,15 @@ class Teacher(ABC):
         """`options.outputs` id lists for each source of each batch, from the first token to the end token."""
 
     def _output_limit(self, source_length: int) -> int:
-        return min(2 * source_length + 10, self.max_length - 1)
+        return min(source_length if self.options.forced_length else 2 * source_length + 10, self.max_length - 1)
 
     def outputs(self, texts: list[str]) -> list[list[Output]]:
         if not texts:
             return []
-        encoded = self.tokenizer([self.options.prefix + text for text in texts], verbose=False)["input_ids"]
+        prompts = [self.options.prefix + text for text in texts]
+        encoded = self.tokenizer(prompts, return_attention_mask=False, verbose=False)["input_ids"]
         sources = [ids if len(ids) <= self.max_length else ids[: self.max_length - 1] + ids[-1:] for ids in encoded]
-        batches = length_batches(list(map(len, sources)), self.max_tokens, self.options.batch_size)
+        batches = length_batches(list(map(len, sources)), self.max_tokens)
         order = [index for batch in batches for index in batch for _ in range(self.options.outputs)]
         generated = self._generate([[sources[index] for index in batch] for batch in batches])
         # Each sentence has its own limit, so that its neighbours do not decide where a loop is cut.
@@ -120,24 +121,26 @@ class CTranslate2Teacher(Teacher):
 
     backend = "ctranslate2"
 
-    def __init__(self, folder: Path, options: TeacherOptions, workers: int, threads_each: int = 1) -> None:
+    def __init__(self, folder: Path, options: TeacherOptions, workers: int) -> None:
         import ctranslate2
 
-        model, tokenizer = load_pretrained(folder)
+        model, tokenizer = load_autoregressive(folder)
         super().__init__(tokenizer, model.config, options, on_gpu=False)
         if model.config.model_type == "marian" and tokenizer.pad_token_id != len(tokenizer) - 1:
             raise ValueError("CTranslate2 needs <pad> to be the last token of a Marian model.")
         converter = ctranslate2.converters.TransformersConverter(str(folder))
         converter.load_model = lambda *_, **__: model
-        with tempfile.TemporaryDirectory() as converted:
-            converter.convert(converted, quantization="int8", force=True, vmap=self._vocabulary_map())
-            self.translator = ctranslate2.Translator(
-                converted, compute_type="int8", inter_threads=workers, intra_threads=threads_each
-            )
-        self.decoding: dict[str, Any] = {}
+        self.converted = tempfile.TemporaryDirectory()
+        converter.convert(self.converted.name, quantization="int8", force=True)
+        self.use_vocabulary_map = False
+        self.start(workers, threads_each=1)
 
-    def _vocabulary_map(self) -> str | None:
-        return None
+    def start(self, workers: int, threads_each: int) -> None:
+        import ctranslate2
+
+        self.translator = ctranslate2.Translator(
+            self.converted.name, compute_type="int8", inter_threads=workers, intra_threads=threads_each
+        )
 
     def _generate(self, batches: list[list[list[int]]]) -> list[list[int]]:
         to_tokens = self.tokenizer.convert_ids_to_tokens
@@ -152,7 +155,7 @@ class CTranslate2Teacher(Teacher):
                 max_input_length=0,
                 return_end_token=True,
                 asynchronous=True,
-                **self.decoding,
+                use_vmap=self.use_vocabulary_map,
             )
             for sources in batches
         ]
@@ -160,12 +163,23 @@ class CTranslate2Teacher(Teacher):
         return list(map(self.tokenizer.convert_tokens_to_ids, hypotheses))
 
 
-def load_pretrained(name: PathLike) -> tuple[Any, Any]:
-    """A model and its tokenizer, from safetensors and without remote code."""
+def find_teacher(name: PathLike) -> Path:
     folder = find_checkpoint(name)
+    if read_json(folder / "config.json").get("model_type") == SynNATConfig.model_type:
+        raise ValueError(f"{name} is a SynNAT model, and a teacher must be autoregressive.")
+    return folder
+
+
+def load_autoregressive(name: PathLike, device: torch.device | None = None) -> tuple[Any, Any]:
+    """A model and its tokenizer, from safetensors and without remote code. On a GPU, in bfloat16."""
+    folder = find_teacher(name)
     model = AutoModelForSeq2SeqLM.from_pretrained(
         folder, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
     )
+    if device is not None and device.type == "cuda":
+        # cuDNN plans attention anew for each shape, and decoding meets a new shape at every step.
+        torch.backends.cuda.enable_cudnn_sdp(False)
+        model.to(device, torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float32)
     return model.eval(), AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
 
 
@@ -173,9 +187,7 @@ def load_teacher(name: PathLike, options: TeacherOptions, device: torch.device, 
     """With `auto`, a CPU uses CTranslate2 if that is installed and supports the model."""
     if backend not in BACKENDS:
         raise ValueError(f"Unknown backend {backend!r}; choose from {', '.join(BACKENDS)}.")
-    folder = find_checkpoint(name)
-    if read_json(folder / "config.json").get("model_type") == SynNATConfig.model_type:
-        raise ValueError(f"{name} is a SynNAT model, and a teacher must be autoregressive.")
+    folder = find_teacher(name)
     if backend == "ctranslate2" or (backend == "auto" and device.type == "cpu" and find_spec("ctranslate2")):
         try:
             return CTranslate2Teacher(folder, options, workers=torch.get_num_threads())
@@ -183,9 +195,4 @@ def load_teacher(name: PathLike, options: TeacherOptions, device: torch.device, 
             if backend != "auto":
                 raise
             logger.info("Using Transformers, not CTranslate2: %.80s", error)
-    model, tokenizer = load_pretrained(folder)
-    if device.type == "cuda":
-        # cuDNN plans attention anew for each shape, and decoding meets a new shape at every step.
-        torch.backends.cuda.enable_cudnn_sdp(False)
-        model.to(device, torch.bfloat16 if torch.cuda.is_bf16_supported() else torch.float32)
-    return TransformersTeacher(model, tokenizer, options)
+    return TransformersTeacher(*load_autoregressive(folder, device), options)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from typing import Any
 
+import torch
 from transformers import Seq2SeqTrainingArguments
 
 from modeling_synnat.data.corpus import HUB_PREFIX
@@ -38,6 +39,7 @@ class TranslationArguments:
 
     optimizer: str = _option("muon", "`adam` follows --optim.", choices=["muon", "adam"])
     average_best: int = _option(5, "The final weights are the mean of this many best checkpoints.")
+    store_fp16: bool = _option(False, "Store the final weights at half the size; they still load as fp32.")
     overwrite_output_dir: bool = _option(False, "Replace a run that was made with other settings.")
 
     def __post_init__(self) -> None:
@@ -71,6 +73,7 @@ TRAINER_DEFAULTS = {
     "logging_steps": 0.05,
     "save_total_limit": 2,
     "logging_nan_inf_filter": False,
+    "dataloader_pin_memory": torch.cuda.is_available(),
     "ddp_find_unused_parameters": False,
 }
 FINE_TUNING_LEARNING_RATE = 3e-4

@@ -10,7 +10,7 @@ from transformers import AutoConfig, AutoModelForSeq2SeqLM, MarianMTModel
 from modeling_synnat.data.files import find_checkpoint
 from modeling_synnat.model import SynNATConfig, SynNATForConditionalGeneration
 from modeling_synnat.teacher.marian import SHARED_FIELDS, new_marian
-from modeling_synnat.teacher.teacher import load_pretrained
+from modeling_synnat.teacher.teacher import load_autoregressive
 from modeling_synnat.training.arguments import TranslationArguments
 
 _ENCODER_FIELDS = (
@@ -84,7 +84,7 @@ def build_model(task: TranslationArguments, settings: dict[str, Any], tokenizer:
         model = SynNATForConditionalGeneration(SynNATConfig(**settings | ids | {"vocab_size": len(tokenizer)}))
     model.config.update(languages)
     if task.init_from_teacher:
-        copy_encoder(load_pretrained(task.init_from_teacher)[0], model)
+        copy_encoder(load_autoregressive(task.init_from_teacher)[0], model)
     return model
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors.torch import load_file, save_file
 from transformers import set_seed
 
 from modeling_synnat.data.corpus import open_corpus
@@ -14,11 +15,14 @@ from modeling_synnat.data.stage import Stage
 from modeling_synnat.data.tokenizer import load_tokenizer, train_tokenizer
 from modeling_synnat.evaluation.scores import bleu, score
 from modeling_synnat.model import SynNATModel
+from modeling_synnat.runtime.shortlist import save_shortlist
 from modeling_synnat.text.markers import MARKERS
+from modeling_synnat.training.allocator import reuse_freed_memory
 from modeling_synnat.training.arguments import TranslationArguments, split_options
 from modeling_synnat.training.checkpoints import CheckpointKeeper, validations
 from modeling_synnat.training.models import build_model, model_settings
 from modeling_synnat.training.muon import Muon
+from modeling_synnat.training.shortlisting import fit_shortlist
 from modeling_synnat.training.trainer import TranslationTrainer
 
 TOKENIZER_SAMPLE = 500_000
@@ -78,6 +82,8 @@ def train(**options: Any) -> dict[str, Any]:
 
     # cuDNN plans attention anew for each shape, and token-budget batches have hundreds of shapes.
     torch.backends.cuda.enable_cudnn_sdp(False)
+    if args.device.type == "cpu":
+        reuse_freed_memory()
     keeper = CheckpointKeeper(stage.folder, task.average_best)
     sources, references = (column[: task.max_eval_samples] for column in validation.columns())
     trainer = TranslationTrainer(
@@ -100,11 +106,26 @@ def train(**options: Any) -> dict[str, Any]:
     if test:
         test_sources, test_references = test.columns()
         report["test"] = score(trainer.translate(test_sources), test_references)
+    # A list learnt from a small fine-tuning corpus would cost the model the rest of its vocabulary.
+    shortlist = None
+    if trainer.is_student and not task.model_name_or_path:
+        shortlist = fit_shortlist(model.network, packed.batches, lambda: trainer.translate(sources))
+        report["shortlist_width"] = shortlist and shortlist.table.shape[1]
     if args.should_save:
-        model.save_pretrained(stage.folder)
+        _save(model, stage.folder, task.store_fp16)
         tokenizer.save_pretrained(stage.folder)
+        if shortlist:
+            save_shortlist(shortlist, stage.folder)
         logger.info("Saved %s; validation BLEU %.2f.", args.output_dir, report["validation_bleu"])
     return stage.finish(report, [*stage.folder.glob("checkpoint-*"), *stage.folder.glob("new-tokenizer"), keeper.best_folder])
+
+
+def _save(model: Any, folder: Path, half: bool) -> None:
+    model.save_pretrained(folder)
+    if half:
+        # The config still says float32, which is what the weights are loaded as.
+        for path in folder.glob("model*.safetensors"):
+            save_file({name: weight.half() for name, weight in load_file(path).items()}, path, {"format": "pt"})
 
 
 def _tokenizer_folder(name: str | None) -> Path | None:

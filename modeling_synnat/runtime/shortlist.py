@@ -1,0 +1,104 @@
+"""A lexical shortlist: the CPU engine scores only common tokens and those that go with a sentence's own.
+
+The list belongs to a sentence, not to its batch. It is stored beside the weights that it was checked with.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from safetensors import safe_open
+from safetensors.torch import save_file
+from torch import Tensor, nn
+from torch.nn import functional
+
+from modeling_synnat.data.association import dice
+from modeling_synnat.data.files import digest
+from modeling_synnat.model.network import Vocabulary, best_columns
+
+SHORTLIST_FILE = "shortlist.safetensors"
+
+
+class Shortlist(NamedTuple):
+    common: Tensor  # (common,) ids that every sentence may use
+    table: Tensor  # (vocab, width) further ids for each source token, likeliest first
+
+    def narrowed(self, width: int) -> "Shortlist":
+        return Shortlist(self.common, self.table[:, :width].contiguous())
+
+
+def learn_shortlist(
+    sources: Sequence[Sequence[int]], targets: Sequence[Sequence[int]], size: int, common: int, width: int
+) -> Shortlist:
+    """From pairs of ids below `size`. Each source token lists itself first, so that names can be copied."""
+    counts = np.bincount(np.concatenate(targets), minlength=size)
+    common_ids = np.argsort(-counts, kind="stable")[:common]
+    scores = dice(sources, targets, size)
+    scores.data[np.isin(scores.indices, common_ids)] = 0
+    scores.eliminate_zeros()
+    table = np.repeat(np.arange(size)[:, None], width, axis=1)
+    for token in range(size):
+        row = slice(scores.indptr[token], scores.indptr[token + 1])
+        best = scores.indices[row][np.argsort(-scores.data[row], kind="stable")]
+        best = best[best != token][: width - 1]
+        table[token, 1 : 1 + len(best)] = best
+    return Shortlist(torch.from_numpy(common_ids), torch.from_numpy(table))
+
+
+def _weights_digest(folder: Path) -> str:
+    return digest(sorted(folder.glob("model*.safetensors")))
+
+
+def save_shortlist(shortlist: Shortlist, folder: Path) -> None:
+    dtype = torch.int16 if len(shortlist.table) <= 2**15 else torch.int32
+    tensors = {name: ids.to(dtype) for name, ids in shortlist._asdict().items()}
+    save_file(tensors, folder / SHORTLIST_FILE, {"weights": _weights_digest(folder)})
+
+
+def load_shortlist(folder: Path) -> Shortlist | None:
+    """`None` if there is none, or if the weights have since been replaced."""
+    if not (folder / SHORTLIST_FILE).is_file():
+        return None
+    with safe_open(folder / SHORTLIST_FILE, "pt") as stored:
+        if stored.metadata()["weights"] != _weights_digest(folder):
+            return None
+        return Shortlist._make(stored.get_tensor(name).long() for name in Shortlist._fields)
+
+
+class SearchedVocabulary(nn.Module):
+    """Stands in for a `Vocabulary`, with its output layer as an `nn.Linear` that can be quantised."""
+
+    common: Tensor
+    table: Tensor | None
+    own_bias: Tensor
+
+    def __init__(self, vocabulary: Vocabulary, shortlist: Shortlist | None, vocab_size: int) -> None:
+        super().__init__()
+        self.weight = vocabulary.weight
+        every_id = torch.arange(len(self.weight), device=self.weight.device)
+        # Ids past the tokenizer's, which is to say the blank, are always searched.
+        common = every_id if shortlist is None else torch.cat([shortlist.common.to(every_id), every_id[vocab_size:]])
+        self.register_buffer("common", common)
+        self.register_buffer("table", None if shortlist is None else shortlist.table.to(every_id))
+        self.register_buffer("own_bias", vocabulary.bias.detach().index_fill(0, common, -torch.inf))
+        self.output = nn.Linear(self.weight.shape[1], len(common), device="meta")
+        self.output.weight, self.output.bias = nn.Parameter(self.weight[common]), nn.Parameter(vocabulary.bias[common])
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return functional.embedding(ids, self.weight)
+
+    def best(self, states: Tensor, source_ids: Tensor, count: int, normalise: bool) -> tuple[Tensor, Tensor]:
+        if self.table is None:
+            return best_columns(self.output(states), count, normalise)
+        own = functional.embedding(source_ids, self.table).flatten(1)  # (batch, src_len * width)
+        batch = own.shape[0]
+        # A token listed twice would take two of the best places: only the copy that wins the scatter counts.
+        place = torch.arange(own.shape[1], device=own.device, dtype=torch.int32).expand(batch, -1)
+        winner = place.new_zeros(batch, self.weight.shape[0]).scatter(1, own, place).gather(1, own)
+        bias = torch.where(winner == place, self.own_bias.expand(batch, -1).gather(1, own), -torch.inf)
+        own_logits = states @ self(own).transpose(1, 2) + bias[:, None]
+        scores, columns = best_columns(torch.cat([self.output(states), own_logits], dim=2), count, normalise)
+        ids = torch.cat([self.common.expand(batch, -1), own], dim=1)
+        return scores, ids.gather(1, columns.flatten(1)).view_as(columns)

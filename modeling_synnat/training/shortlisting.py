@@ -1,0 +1,42 @@
+"""Gives a trained student the narrowest shortlist that leaves its validation output all but unchanged."""
+
+from collections.abc import Callable
+
+import numpy as np
+from datasets import Dataset
+
+from modeling_synnat.evaluation.scores import bleu
+from modeling_synnat.model.network import Network
+from modeling_synnat.runtime.shortlist import SearchedVocabulary, Shortlist, learn_shortlist
+
+_WIDTHS = (16, 32, 64)
+# BLEU of the shortlisted translations against the unrestricted ones.
+_MIN_AGREEMENT = 99.0
+_SAMPLE_TOKENS = 10_000_000
+# Below this size the whole output layer is about as cheap.
+_MIN_VOCABULARY = 2000
+
+
+def fit_shortlist(network: Network, batches: Dataset, translate: Callable[[], list[str]]) -> Shortlist | None:
+    """`batches` is the packed corpus, and `translate` decodes the validation set with `network`."""
+    size, vocabulary = network.config.vocab_size, network.vocabulary
+    if size < _MIN_VOCABULARY:
+        return None
+    sides: dict[str, list[list[int]]] = {"input_ids": [], "labels": []}
+    tokens = 0
+    for index in np.random.default_rng(0).permutation(len(batches)).tolist():
+        batch = batches[index]
+        for name, sentences in sides.items():
+            sentences += [row[row >= 0].tolist() for row in batch[name].reshape(batch["size"], -1)]
+        if (tokens := tokens + len(batch["labels"])) > _SAMPLE_TOKENS:
+            break
+    widest = learn_shortlist(sides["input_ids"], sides["labels"], size, min(1024, max(512, size // 16)), _WIDTHS[-1])
+    unrestricted = translate()
+    try:
+        for shortlist in map(widest.narrowed, _WIDTHS):
+            network.vocabulary = SearchedVocabulary(vocabulary, shortlist, size)  # type: ignore[assignment]
+            if bleu(translate(), unrestricted) >= _MIN_AGREEMENT:
+                return shortlist
+        return None
+    finally:
+        network.vocabulary = vocabulary
