@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = ["DEFAULT_MODEL", "SynNATConfig", "SynNATForConditionalGeneration", "SynNATModel", "Translator"]
 
-DEFAULT_MODEL = str(Path(__file__).parent / "pretrained" / "de-en")
+DEFAULT_MODEL = str(Path(__file__).parent / "pretrained" / "de_en")
 
 
 def __getattr__(name: str) -> Any:

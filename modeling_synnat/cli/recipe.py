@@ -8,6 +8,7 @@ examples:
 """
 
 import argparse
+import os
 import sys
 from contextlib import redirect_stdout
 from typing import TYPE_CHECKING
@@ -50,4 +51,9 @@ def main(argv: list[str]) -> None:
     add_recipe_options(parser)
     run = open_run(parser.parse_args(argv))
     with redirect_stdout(sys.stderr):
-        run.student()
+        report = run.finish()
+
+    from modeling_synnat.evaluation.benchmark import format_rows
+
+    if os.environ.get("RANK", "0") == "0":
+        print(f"On the {report['corpus']} corpus:\n\n{format_rows(report['rows'])}")

@@ -59,11 +59,12 @@ class Stage:
         write_json(record, {"settings": self.settings})
 
     def finish(self, report: dict[str, Any], scratch: Iterable[Path] = ()) -> dict[str, Any]:
-        """Marks the work as done, then removes the `scratch` folders that resuming would have needed."""
+        """Marks the work as done, then removes the `scratch` folders that resuming would have needed.
+
+        Only the main process acts, and the others do not wait for it.
+        """
         if self.processes.is_main_process:
             write_json(self.folder / RECORD, {"settings": self.settings, "report": report})
             for folder in scratch:
                 shutil.rmtree(folder)
-        self.processes.wait_for_everyone()
-        self.report = report
         return report

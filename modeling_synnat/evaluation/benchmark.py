@@ -32,6 +32,7 @@ def line_up(
     threads: int,
     engines: Sequence[str] | None = None,
     num_length_candidates: int | None = None,
+    beams: int = 4,
 ) -> list[Contender]:
     """The teacher, further autoregressive `baselines`, and `models` on each engine and, if asked, with NPD."""
     folders = {name: find_checkpoint(name) for name in models}
@@ -41,8 +42,10 @@ def line_up(
     torch.set_num_threads(threads)
     lineup: list[Contender] = []
     for name, folder in peers.items():
-        label = Path(name).name
-        lineup += contenders.under_transformers(label, folder, options, [4, 1] if name == teacher else [1] * on_gpu)
+        label = "teacher" if name == teacher else Path(name).name
+        # On a CPU, CTranslate2 is what a baseline would run on.
+        searches = sorted({beams, 1}, reverse=True) if name == teacher else [1] if on_gpu else []
+        lineup += contenders.under_transformers(label, folder, options, searches)
         if not on_gpu:
             shared = (model for model in folders.values() if _vocabulary(model) == _vocabulary(folder))
             shortlist = next(filter(None, map(load_shortlist, shared)), None)

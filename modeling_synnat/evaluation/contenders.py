@@ -46,7 +46,8 @@ class Contender:
 def student(name: str, folder: Path, engine: str, threads: int, **npd: Any) -> Contender:
     """`engine` is one of `Translator`'s, or `generate` for the plain Transformers interface."""
     if engine != "generate":
-        return Contender.of(name, engine, Translator(folder, engine=engine, threads=threads, **npd).translate)
+        chosen = Translator(folder, engine=engine, threads=threads, **npd)
+        return Contender.of(name, chosen.engine, chosen.translate)
     model = SynNATModel.from_pretrained(folder, use_safetensors=True).to(_device())
     model.config.num_length_candidates = npd.get("num_length_candidates", model.config.num_length_candidates)
     translator = TransformersTeacher(model, AutoTokenizer.from_pretrained(folder), TeacherOptions())

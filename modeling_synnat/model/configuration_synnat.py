@@ -108,6 +108,9 @@ class SynNATConfig(PreTrainedConfig):
             "AutoModel": "modeling_synnat.SynNATModel",
             "AutoModelForSeq2SeqLM": "modeling_synnat.SynNATForConditionalGeneration",
         }
+        self.custom_pipelines = {
+            "translation": {"impl": "translation_pipeline.TranslationPipeline", "pt": ["AutoModelForSeq2SeqLM"]}
+        }
 
     def check(self) -> None:
         if self.format_version > FORMAT_VERSION:

@@ -1,11 +1,14 @@
 """The Transformers classes."""
 
-from typing import Any, ClassVar
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import torch
+from huggingface_hub import HfApi
 from torch import Tensor, nn
-from transformers import GenerationMixin, PreTrainedModel, initialization
+from transformers import AutoTokenizer, GenerationMixin, PreTrainedModel, initialization
 
+from .card import basic_card
 from .configuration_synnat import SynNATConfig
 from .decoding import decode, left_align, run_decoder
 from .layers import Positions
@@ -14,6 +17,10 @@ from .neighbours import TokenProjection
 from .network import Network, Vocabulary
 from .npd import teacher_scores
 from .objective import SynNATOutput, compute_losses
+
+if TYPE_CHECKING:
+    # Saving copies the files that this one imports, and the pipeline must travel with them.
+    from .translation_pipeline import TranslationPipeline  # noqa: F401
 
 
 class SynNATModel(PreTrainedModel, GenerationMixin):
@@ -131,6 +138,27 @@ class SynNATModel(PreTrainedModel, GenerationMixin):
             scores = teacher_scores(teacher, teacher_tokenizer, [teacher_prefix + s for s in sources], candidates)
         best = scores.argmax(1).to(tokens.device)[:, None, None]
         return left_align(tokens.take_along_dim(best, dim=1)[:, 0], self.config.pad_token_id)
+
+    def push_to_hub(
+        self, repo_id: str, *, tokenizer: Any = None, private: bool = True, token: str | None = None, **commit: Any
+    ) -> Any:
+        """Uploads weights, code, tokenizer and, if the repository has none, a card.
+
+        `tokenizer` is by default the one beside the checkpoint that was loaded. A new repository is
+        private unless told otherwise. `commit` goes to `HfApi.upload_folder`.
+        """
+        if tokenizer is None and not self.name_or_path:
+            raise ValueError("This model was not loaded from a checkpoint, so pass its `tokenizer`.")
+        if tokenizer is None:
+            tokenizer = AutoTokenizer.from_pretrained(self.name_or_path, config=self.config, token=token)
+        api = HfApi(token=token)
+        repo_id = api.create_repo(repo_id, private=private, exist_ok=True).repo_id
+        with TemporaryDirectory() as folder:
+            self.save_pretrained(folder)
+            tokenizer.save_pretrained(folder)
+            if not api.file_exists(repo_id, "README.md"):
+                basic_card(self.config, repo_id).save(f"{folder}/README.md")
+            return api.upload_folder(repo_id=repo_id, folder_path=folder, **commit)
 
 
 class SynNATForConditionalGeneration(SynNATModel, GenerationMixin):

@@ -80,7 +80,9 @@ def distill(
                 with shard.open("rb") as part:
                     shutil.copyfileobj(part, whole)
     processes.wait_for_everyone()
-    return stage.finish(report, [scratch])
+    stage.finish(report, [scratch])
+    processes.wait_for_everyone()
+    return report
 
 
 def judge(source: str, output: Output) -> str:

@@ -138,9 +138,12 @@ class CTranslate2Teacher(Teacher):
     def start(self, workers: int, threads_each: int) -> None:
         import ctranslate2
 
+        torch_threads = torch.get_num_threads()
         self.translator = ctranslate2.Translator(
             self.converted.name, compute_type="int8", inter_threads=workers, intra_threads=threads_each
         )
+        # CTranslate2 has just set OpenMP's thread count, which torch shares.
+        torch.set_num_threads(torch_threads)
 
     def _generate(self, batches: list[list[list[int]]]) -> list[list[int]]:
         to_tokens = self.tokenizer.convert_ids_to_tokens

@@ -84,6 +84,7 @@ _REPLACED = {
     "label_smoothing_factor": "label_smoothing is a setting of the model, under config_overrides",
     "load_best_model_at_end": "the best checkpoints are averaged; see average_best",
     "resume_from_checkpoint": "the same command, run again, resumes",
+    "push_to_hub": "pass it to `synnat train`, or run `synnat publish` afterwards",
 }
 
 

@@ -1,11 +1,15 @@
 """From a teacher and text to a fast student. Each stage has a folder, and is skipped once it is finished."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from modeling_synnat.data.corpus import open_corpus
-from modeling_synnat.data.files import PathLike, find_checkpoint, read_json
+from modeling_synnat.data.files import PathLike, checkpoint_digest, find_checkpoint, read_json
+from modeling_synnat.data.stage import Stage
+from modeling_synnat.evaluation.benchmark import benchmark, describe_machine, line_up
+from modeling_synnat.runtime.engine import available_cores
+from modeling_synnat.runtime.export import export
 from modeling_synnat.teacher.distillation import CORPUS_FILE, distill
 from modeling_synnat.teacher.teacher import TeacherOptions
 from modeling_synnat.training.arguments import split_options
@@ -14,6 +18,7 @@ from modeling_synnat.training.recipe_file import Recipe, Table
 from modeling_synnat.training.run import train
 
 _DISTILL_OPTIONS = ("backend", "shard_size")
+_REPORT_SINGLE_LINES = 50
 
 
 class RecipeRun:
@@ -82,10 +87,23 @@ class RecipeRun:
             options["init_from_teacher"] = str(teacher)
         return teacher, options
 
-    def student(self) -> dict[str, Any]:
+    def finish(self) -> dict[str, Any]:
+        """Runs every stage. Returns the scores and speeds of teacher and student on the test corpus, if any."""
         teacher, options = self.prepare()
-        student = self.train("student", self.recipe.student, options)
-        return {"teacher": teacher, "student": student}
+        student = self.train("student", options, self.recipe.student)
+        test = open_corpus(self.recipe.test or self.recipe.validation, *self.languages)
+        settings = {"student": checkpoint_digest(student), "teacher": checkpoint_digest(teacher), "test": test.fingerprint}
+        # These two folders follow from the student, so they are renewed whenever it is.
+        stage = Stage(self.folder / "report", settings, overwrite=True)
+        report = stage.report or {}
+        if stage.processes.is_main_process and not (report and (self.folder / "export").exists()):
+            export(student, self.folder / "export", overwrite=True)
+            threads, greedy = available_cores(), replace(self.teacher_options, num_beams=1, outputs=1, max_tokens=None)
+            engines = ["torch", "auto"]
+            lineup = line_up([student], teacher, [], greedy, threads=threads, engines=engines, beams=self.teacher_options.num_beams)
+            rows = benchmark(lineup, *test.columns(), _REPORT_SINGLE_LINES, rounds=2)
+            report = {"corpus": "test" if self.recipe.test else "validation", "rows": rows, "machine": describe_machine(threads)}
+        return stage.finish(report)
 
 
 def _swapped(spec: str) -> str:

@@ -28,7 +28,7 @@ from modeling_synnat.training.trainer import TranslationTrainer
 TOKENIZER_SAMPLE = 500_000
 # Options that may differ when a run is resumed, since the weights do not depend on them.
 _INCIDENTAL = ("output_dir", "overwrite_output_dir", "logging_", "log_", "report_to", "disable_tqdm", "run_name")
-_INCIDENTAL += ("dataloader_num_workers", "local_rank", "use_cpu", "push_to_hub", "hub_", "save_", "do_")
+_INCIDENTAL += ("dataloader_num_workers", "local_rank", "use_cpu", "save_", "do_")
 # In a very short run the best few checkpoints include barely trained ones.
 _MAX_AVERAGING_LOSS = 1.0
 
@@ -117,7 +117,9 @@ def train(**options: Any) -> dict[str, Any]:
         if shortlist:
             save_shortlist(shortlist, stage.folder)
         logger.info("Saved %s; validation BLEU %.2f.", args.output_dir, report["validation_bleu"])
-    return stage.finish(report, [*stage.folder.glob("checkpoint-*"), *stage.folder.glob("new-tokenizer"), keeper.best_folder])
+    stage.finish(report, [*stage.folder.glob("checkpoint-*"), *stage.folder.glob("new-tokenizer"), keeper.best_folder])
+    trainer.accelerator.wait_for_everyone()
+    return report
 
 
 def _save(model: Any, folder: Path, half: bool) -> None:

@@ -1,0 +1,62 @@
+"""The comparison's results as a table and a plot."""
+
+from pathlib import Path
+from typing import Any
+
+from tabulate import tabulate
+
+from modeling_synnat.data.files import replacing
+
+_COLUMNS = {
+    "bleu": ("BLEU", ".1f"),
+    "chrf": ("chrF", ".1f"),
+    "repeated_tokens": ("Repeats (%)", ".2f"),
+    "bleu_without_repeats": ("BLEU, repeats removed", ".1f"),
+    "bleu_beam_4": ("BLEU, beam 4", ".1f"),
+    "latency_ms": ("Batch 1 (ms)", ".2f"),
+    "sentences_per_second": ("Batched (sentences/s)", ".0f"),
+}
+
+
+def results_tables(results: dict[str, Any]) -> str:
+    """Markdown: the systems, then the differences with their p-values."""
+    systems = [[name, *map(system.get, _COLUMNS)] for name, system in results["systems"].items()]
+    headers, formats = zip(("System", ""), *_COLUMNS.values(), strict=True)
+    contrasts = [
+        [
+            c["system"],
+            c["baseline"] + ", repeats removed on both sides" * c["repeats_removed"],
+            f"{c['gain']:+.1f}",
+            ", ".join(f"{p:.3f}" for p in c["p_values"]),
+        ]
+        for c in results["contrasts"]
+    ]
+    return "\n\n".join(
+        [
+            tabulate(systems, headers, "github", floatfmt=formats, missingval=""),
+            tabulate(contrasts, ["System", "Against", "BLEU gain", "p, by seed"], "github", disable_numparse=True),
+        ]
+    )
+
+
+def plot_results(results: dict[str, Any], path: Path) -> None:
+    """Quality against latency. Needs the plot extra."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(7.5, 4.5), layout="constrained")
+    axes = figure.subplots()
+    families = {"synnat": ("SynNAT", "C3", "o"), "glat": ("NAT and GLAT", "C0", "s"), "": ("Autoregressive", "0.3", "^")}
+    for index, (name, system) in enumerate(sorted(results["systems"].items(), key=lambda s: s[1]["latency_ms"])):
+        key = "glat" if name == "nat" else next(prefix for prefix in families if name.startswith(prefix))
+        label, colour, marker = families[key]
+        point = system["latency_ms"], system["bleu"]
+        known = label in axes.get_legend_handles_labels()[1]
+        axes.scatter(*point, color=colour, marker=marker, label=None if known else label)
+        axes.annotate(name, point, (6, 4 if index % 2 else -10), textcoords="offset points", fontsize=8)
+    axes.set(xscale="log", xlabel="Milliseconds a sentence at batch 1", ylabel="BLEU")
+    axes.set_xticks([0.5, 1, 2, 5, 10, 20], ["0.5", "1", "2", "5", "10", "20"])
+    axes.minorticks_off()
+    axes.grid(alpha=0.2)
+    axes.legend(loc="lower right")
+    with replacing(path) as draft:
+        figure.savefig(draft, format="png", dpi=110)
