@@ -42,16 +42,24 @@ def main(output: Path) -> None:
     nonsense = ["".join(rng.choices(string.ascii_lowercase, k=4)) + "." for _ in range(60_000)]
     tokenizer = train_tokenizer([" ".join(nonsense)], VOCAB_SIZE)
     words = sorted(token[1:] for token in tokenizer.get_vocab() if token[0] == SPACE and len(token) == 5)
-    ids = {"vocab_size": len(tokenizer), "pad_token_id": tokenizer.pad_token_id, "eos_token_id": tokenizer.eos_token_id}
+    ids = {
+        "vocab_size": len(tokenizer),
+        "pad_token_id": tokenizer.pad_token_id,
+        "eos_token_id": tokenizer.eos_token_id,
+    }
 
     for name, layers in {"teacher": 6, "ar_shallow": 1}.items():
         teacher = new_marian(tokenizer, {"decoder_layers": layers})
         teacher.final_logits_bias[0, tokenizer.eos_token_id] = -100
         teacher.save_pretrained(output / name)
         tokenizer.save_pretrained(output / name)
-    shortlist = Shortlist(torch.arange(COMMON), torch.randint(COMMON, len(tokenizer) - 1, (len(tokenizer), WIDTH)))
+    shortlist = Shortlist(
+        torch.arange(COMMON), torch.randint(COMMON, len(tokenizer) - 1, (len(tokenizer), WIDTH))
+    )
     for name, settings in STUDENTS.items():
-        student = SynNATModel(SynNATConfig(source_lang="de", target_lang="en", max_segment_tokens=127, **ids, **settings))
+        student = SynNATModel(
+            SynNATConfig(source_lang="de", target_lang="en", max_segment_tokens=127, **ids, **settings)
+        )
         if predictor := student.network.length_predictor:
             predictor.classifier.bias.copy_(-10.0 * (torch.arange(2 * MAX_OFFSET) - MAX_OFFSET).abs())
         student.save_pretrained(output / name)

@@ -37,7 +37,9 @@ def main(argv: list[str]) -> None:
     parser.add_argument("--max-lines", type=positive, help="use only the first lines of the corpus")
     parser.add_argument("--single-lines", type=positive, default=200, help="lines timed at batch 1")
     parser.add_argument("--rounds", type=positive, default=3, help="passes, of which the best counts")
-    parser.add_argument("--forced-length", action="store_true", help="for random weights: as long as the source")
+    parser.add_argument(
+        "--forced-length", action="store_true", help="for random weights: as long as the source"
+    )
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
     args = parser.parse_args(argv)
     settings = read_settings(find_checkpoint(args.model[0]))
@@ -52,6 +54,10 @@ def main(argv: list[str]) -> None:
     choices = given(args, "threads", "engines", "num_length_candidates")
     lineup = line_up(args.model, args.teacher, args.baseline, options, **choices)
     rows = benchmark(lineup, sources, references if any(references) else None, args.single_lines, args.rounds)
-    method = {"lines": len(sources), "single_lines": min(args.single_lines, len(sources)), "rounds": args.rounds}
+    method = {
+        "lines": len(sources),
+        "single_lines": min(args.single_lines, len(sources)),
+        "rounds": args.rounds,
+    }
     report = {"rows": rows, **method, "machine": describe_machine(args.threads)}
     print(json.dumps(report, indent=2) if args.json else format_rows(rows))

@@ -35,7 +35,9 @@ def main(argv: list[str]) -> None:
     from modeling_synnat.training.comparison import compare
 
     with redirect_stdout(sys.stderr):
-        results = compare(open_run(args), results_file, **given(args, "seeds", "jobs", "length_candidates", "threads"))
+        results = compare(
+            open_run(args), results_file, **given(args, "seeds", "jobs", "length_candidates", "threads")
+        )
     print(results_tables(results))
     if find_spec("matplotlib"):
         plot_results(results, results_file.with_suffix(".png"))

@@ -49,13 +49,20 @@ def main(argv: list[str]) -> None:
             raise ValueError(f"{args.references} is empty.")
     else:
         config = read_json(find_checkpoint(args.model or DEFAULT_MODEL) / "config.json")
-        languages = args.source_lang or config.get("source_lang"), args.target_lang or config.get("target_lang")
+        languages = (
+            args.source_lang or config.get("source_lang"),
+            args.target_lang or config.get("target_lang"),
+        )
         sources, references = open_corpus(args.corpus, *languages).columns()
     files = {path: list(read_lines(path)) for path in (args.hypotheses, args.baseline) if path}
     for path, lines in files.items():
         if len(lines) != len(references):
-            raise ValueError(f"{path} has {len(lines)} lines, but {args.references or args.corpus} has {len(references)}.")
-    hypotheses = files[args.hypotheses] if args.hypotheses else _translate(args, config.get("model_type"), sources)
+            raise ValueError(
+                f"{path} has {len(lines)} lines, but {args.references or args.corpus} has {len(references)}."
+            )
+    hypotheses = (
+        files[args.hypotheses] if args.hypotheses else _translate(args, config.get("model_type"), sources)
+    )
 
     from modeling_synnat.evaluation.scores import score
     from modeling_synnat.evaluation.significance import paired_bootstrap
@@ -64,7 +71,10 @@ def main(argv: list[str]) -> None:
     if args.baseline:
         report["baseline_bleu"] = score(files[args.baseline], references, args.tokenize)["bleu"]
         report["p_value"] = paired_bootstrap(hypotheses, files[args.baseline], references, args.tokenize)
-    lines = [f"{name:<16} {f'{value:.4g}' if isinstance(value, float) else value}" for name, value in report.items()]
+    lines = [
+        f"{name:<16} {f'{value:.4g}' if isinstance(value, float) else value}"
+        for name, value in report.items()
+    ]
     print(json.dumps(report, indent=2) if args.json else "\n".join(lines))
 
 

@@ -51,5 +51,12 @@ def add_translator_options(parser: argparse.ArgumentParser) -> None:
 
 def translator_options(args: argparse.Namespace) -> dict[str, Any]:
     return given(
-        args, "engine", "batch_size", "threads", "glossary", "num_length_candidates", "teacher", "teacher_prefix"
+        args,
+        "engine",
+        "batch_size",
+        "threads",
+        "glossary",
+        "num_length_candidates",
+        "teacher",
+        "teacher_prefix",
     )

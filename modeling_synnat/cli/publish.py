@@ -17,7 +17,9 @@ def main(argv: list[str]) -> None:
     parser.add_argument("--overwrite", action="store_true", help="replace a model or card that is there")
     parser.add_argument("--card-only", metavar="FILE", help="write the card here, and upload nothing")
     card = parser.add_argument_group("the card", "Without these, a README.md in the folder is the card.")
-    card.add_argument("--scores", nargs=2, action="append", metavar=("TEST_SET", "FILE"), help="from evaluate --json")
+    card.add_argument(
+        "--scores", nargs=2, action="append", metavar=("TEST_SET", "FILE"), help="from evaluate --json"
+    )
     card.add_argument("--speed", metavar="FILE", help="from bench --json")
     card.add_argument("--teacher", help="the teacher's name or description")
     card.add_argument("--datasets", nargs="+", help="names or Hub ids of the training data")
@@ -36,4 +38,11 @@ def main(argv: list[str]) -> None:
         with replacing(args.card_only) as draft:
             build_card(find_checkpoint(args.model), args.repo_id, CardFacts(**facts)).save(draft)
     else:
-        print(publish(args.model, args.repo_id, CardFacts(**facts) if facts else None, **given(args, "public", "overwrite")))
+        print(
+            publish(
+                args.model,
+                args.repo_id,
+                CardFacts(**facts) if facts else None,
+                **given(args, "public", "overwrite"),
+            )
+        )

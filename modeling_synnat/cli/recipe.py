@@ -31,7 +31,12 @@ def add_recipe_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--validation", help="parallel text that chooses checkpoints")
     parser.add_argument("--test", help="parallel text for the report")
     parser.add_argument(
-        "--set", nargs="+", action="extend", default=[], metavar="KEY=VALUE", help="such as student.max_steps=5000"
+        "--set",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="KEY=VALUE",
+        help="such as student.max_steps=5000",
     )
     parser.add_argument("--overwrite", action="store_true", help="redo the stages whose settings changed")
 
@@ -40,7 +45,9 @@ def open_run(args: argparse.Namespace) -> "RecipeRun":
     from modeling_synnat.training.recipe import RecipeRun
     from modeling_synnat.training.recipe_file import read_recipe
 
-    values = given(args, "source_lang", "target_lang", "teacher_model", "train", "monolingual", "validation", "test")
+    values = given(
+        args, "source_lang", "target_lang", "teacher_model", "train", "monolingual", "validation", "test"
+    )
     prompt = given(args, "prefix", "source_code", "target_code")
     values |= {f"distillation.{name}": value for name, value in prompt.items()}
     return RecipeRun(read_recipe(args.recipe, values, args.set, args.data_dir), args.output, args.overwrite)

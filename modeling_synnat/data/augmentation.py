@@ -51,7 +51,9 @@ def add_markers(source: str, target: str, word_pairs: dict[str, str], rng: rando
     if not chosen or (len(chosen) < 4 and rng.random() < 0.1):
         marker, next_sentence = next(markers), rng.random() < 0.5
         source, target = (
-            f"{text} {marker}" if next_sentence or text[-1] not in ".!?" else f"{text[:-1]} {marker}{text[-1]}"
+            f"{text} {marker}"
+            if next_sentence or text[-1] not in ".!?"
+            else f"{text[:-1]} {marker}{text[-1]}"
             for text in (source, target)
         )
     return source, target

@@ -70,12 +70,17 @@ class Corpus:
                     place = f"{spec}, line {number}"
                     yield self._pair(_parse_row(line, place), place)
         elif self.needs_targets:
-            raise ValueError(f"{spec} has no targets: give SOURCE_FILE,TARGET_FILE, their prefix, or a .jsonl.")
+            raise ValueError(
+                f"{spec} has no targets: give SOURCE_FILE,TARGET_FILE, their prefix, or a .jsonl."
+            )
         else:
             yield from ((line, "") for line in read_lines(files[0]))
 
     def _pair(self, row: dict[str, Any], place: str) -> tuple[str, str]:
-        source, target = row.get(self.source_lang), row.get(self.target_lang, None if self.needs_targets else "")
+        source, target = (
+            row.get(self.source_lang),
+            row.get(self.target_lang, None if self.needs_targets else ""),
+        )
         if not isinstance(source, str) or not isinstance(target, str):
             missing = self.target_lang if isinstance(source, str) else self.source_lang
             raise ValueError(f"{place}: no text for {missing!r}; the keys are {', '.join(row)}.")
@@ -113,7 +118,9 @@ def open_corpus(
         if not (sum(usable) if len(files) == 1 else any(usable)):
             raise ValueError(f"The corpus {spec} is empty.")
         parts.append(digest(files) if files else _hub_split(spec)._fingerprint)
-    return Corpus(specs, source_lang, target_lang, needs_targets, " ".join([source_lang, target_lang, *parts]))
+    return Corpus(
+        specs, source_lang, target_lang, needs_targets, " ".join([source_lang, target_lang, *parts])
+    )
 
 
 def under(folder: Path, spec: str) -> str:

@@ -23,7 +23,9 @@ def find_checkpoint(name: PathLike) -> Path:
         from huggingface_hub import snapshot_download
 
         try:
-            folder = Path(snapshot_download(str(name), allow_patterns=_CHECKPOINT_FILES, ignore_patterns="*/*"))
+            folder = Path(
+                snapshot_download(str(name), allow_patterns=_CHECKPOINT_FILES, ignore_patterns="*/*")
+            )
         except Exception as error:  # The client's errors share no base class.
             reason = str(error).strip().partition("\n")[0]
             raise FileNotFoundError(f"{name} is no folder, and no model on the Hub: {reason}") from error
@@ -61,7 +63,9 @@ def digest(paths: Iterable[PathLike]) -> str:
 
 
 def checkpoint_digest(folder: Path) -> str:
-    return digest(sorted([folder / "config.json", *folder.glob("tokenizer.json"), *folder.glob("*.safetensors")]))
+    return digest(
+        sorted([folder / "config.json", *folder.glob("tokenizer.json"), *folder.glob("*.safetensors")])
+    )
 
 
 def refuse_existing(path: PathLike, overwrite: bool) -> None:

@@ -143,6 +143,12 @@ class Unpacker:
 
     def __call__(self, rows: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
         (row,) = rows
-        input_ids, labels = (torch.tensor(row[n]).long().view(row["size"], -1) for n in ("input_ids", "labels"))
+        input_ids, labels = (
+            torch.tensor(row[n]).long().view(row["size"], -1) for n in ("input_ids", "labels")
+        )
         mask = input_ids != IGNORED_LABEL
-        return {"input_ids": input_ids.masked_fill(~mask, self.pad_token_id), "attention_mask": mask, "labels": labels}
+        return {
+            "input_ids": input_ids.masked_fill(~mask, self.pad_token_id),
+            "attention_mask": mask,
+            "labels": labels,
+        }

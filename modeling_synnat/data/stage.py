@@ -8,7 +8,7 @@ from typing import Any
 
 from accelerate import PartialState
 
-from modeling_synnat.data.files import PathLike, read_json, refuse_existing, write_json
+from modeling_synnat.data.files import PathLike, read_json, write_json
 
 RECORD = "stage.json"
 
@@ -54,8 +54,11 @@ class Stage:
             write_json(record, {"settings": {}})
             for entry in set(self.folder.iterdir()) - {record}:
                 shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
-        else:
-            refuse_existing(self.folder, overwrite)
+        elif self.folder.exists() and any(self.folder.iterdir()):
+            # Refused even with `overwrite`, which empties a folder and so must only meet our own.
+            raise FileExistsError(
+                f"{self.folder} already exists, with files that this command did not write."
+            )
         write_json(record, {"settings": self.settings})
 
     def finish(self, report: dict[str, Any], scratch: Iterable[Path] = ()) -> dict[str, Any]:

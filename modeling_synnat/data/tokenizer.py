@@ -27,7 +27,9 @@ def train_tokenizer(texts: list[str], vocab_size: int) -> PreTrainedTokenizerFas
     alphabet = [c for c, count in characters.items() if count >= threshold and c not in MARKERS]
     reserved = len([EOS, UNK, PAD, *_BYTES, *_MARKER_TOKENS])
     if vocab_size < reserved + len(alphabet):
-        raise ValueError(f"vocab_size is {vocab_size}, but this text needs {reserved + len(alphabet)} or more.")
+        raise ValueError(
+            f"vocab_size is {vocab_size}, but this text needs {reserved + len(alphabet)} or more."
+        )
 
     pre_tokenizer = pre_tokenizers.Sequence(
         [pre_tokenizers.Metaspace(SPACE, split=False), pre_tokenizers.Split(Regex(_PIECES), "isolated")]

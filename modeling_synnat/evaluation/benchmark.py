@@ -52,21 +52,35 @@ def line_up(
             lineup += contenders.under_ctranslate2(label, folder, options, threads, shortlist)
     for name, folder in folders.items():
         label = Path(name).name
-        default_engines = ["onnx"] if is_export(folder) else ["generate", "torch", "cuda" if on_gpu else "onnx"]
+        default_engines = (
+            ["onnx"] if is_export(folder) else ["generate", "torch", "cuda" if on_gpu else "onnx"]
+        )
         for engine in engines or default_engines:
             lineup.append(contenders.student(label, folder, engine, threads))
             if num_length_candidates and not settings[name].ctc and engine != "generate":
                 npd = {"num_length_candidates": num_length_candidates, "teacher": teacher}
-                lineup.append(contenders.student(f"{label}+npd", folder, engine, threads, teacher_prefix=options.prefix, **npd))
+                lineup.append(
+                    contenders.student(
+                        f"{label}+npd", folder, engine, threads, teacher_prefix=options.prefix, **npd
+                    )
+                )
     return lineup
 
 
 def _vocabulary(folder: Path) -> Any:
-    return read_json(folder / "tokenizer.json")["model"]["vocab"] if (folder / "tokenizer.json").exists() else None
+    return (
+        read_json(folder / "tokenizer.json")["model"]["vocab"]
+        if (folder / "tokenizer.json").exists()
+        else None
+    )
 
 
 def benchmark(
-    lineup: list[Contender], sources: list[str], references: list[str] | None, single_lines: int, rounds: int = 3
+    lineup: list[Contender],
+    sources: list[str],
+    references: list[str] | None,
+    single_lines: int,
+    rounds: int = 3,
 ) -> list[dict[str, Any]]:
     """One row a contender. Rounds are interleaved, so that all share the machine's moods, and the best counts.
 
@@ -76,7 +90,9 @@ def benchmark(
     singles = [[source] for source in sources[:: max(1, len(sources) // single_lines)][:single_lines]]
     seconds: dict[tuple[Translate, bool], float] = {}
     outputs: dict[Translate, list[str]] = {}
-    passes = [(run, False) for c in lineup for run in c.single] + [(run, True) for c in lineup for run in c.batched]
+    passes = [(run, False) for c in lineup for run in c.single] + [
+        (run, True) for c in lineup for run in c.batched
+    ]
     for translate, batched in tqdm(passes * rounds, "Timing", disable=None, leave=False):
         best = seconds.get((translate, batched))
         if best and best > _LONG_PASS_SECONDS and not torch.cuda.is_available():
@@ -119,5 +135,8 @@ def format_rows(rows: list[dict[str, Any]]) -> str:
     from tabulate import tabulate
 
     headers = ["Model", "Engine", "BLEU", "Batch 1 (ms)", "Batched (sentences/s)", "Speed-up at batch 1"]
-    cells = [[value.replace("|", r"\|") if isinstance(value, str) else value for value in row.values()] for row in rows]
+    cells = [
+        [value.replace("|", r"\|") if isinstance(value, str) else value for value in row.values()]
+        for row in rows
+    ]
     return tabulate(cells, headers, "github", floatfmt=("", "", ".1f", ".2f", ".0f", ".1f"), missingval="-")

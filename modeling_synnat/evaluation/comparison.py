@@ -55,7 +55,9 @@ def compare_systems(
         if name in AUTOREGRESSIVE:
             model, tokenizer = load_autoregressive(seeds[0])
             prefix = options.prefix if name == "teacher" else ""
-            outputs[name] = [TransformersTeacher(model, tokenizer, TeacherOptions(prefix=prefix)).translate(sources)]
+            outputs[name] = [
+                TransformersTeacher(model, tokenizer, TeacherOptions(prefix=prefix)).translate(sources)
+            ]
             beam = TransformersTeacher(model, tokenizer, TeacherOptions(4, prefix=prefix)).translate(sources)
             extra = {"bleu_beam_4": bleu(beam, references)}
             peers = contenders.under_ctranslate2(name, seeds[0], greedy, threads, None)
@@ -67,8 +69,14 @@ def compare_systems(
             ranking = npd and npd | {"teacher": ranker, "teacher_tokenizer": ranker_tokenizer}
             both = [_decode(folder, sources, ranking) for folder in seeds]
             outputs[name], outputs_without_repeats[name] = map(list, zip(*both, strict=True))
-            extra = {"bleu_without_repeats": mean(bleu(texts, references) for texts in outputs_without_repeats[name])}
-            lineup.append(contenders.student(name, seeds[0], "auto", threads, **(npd and npd | {"teacher": teacher})))
+            extra = {
+                "bleu_without_repeats": mean(
+                    bleu(texts, references) for texts in outputs_without_repeats[name]
+                )
+            }
+            lineup.append(
+                contenders.student(name, seeds[0], "auto", threads, **(npd and npd | {"teacher": teacher}))
+            )
         scores = [score(texts, references) for texts in outputs[name]]
         systems[name] = {key: mean(s[key] for s in scores) for key in ("bleu", "chrf", "repeated_tokens")}
         systems[name] |= {"bleu_by_seed": [s["bleu"] for s in scores], **extra}
@@ -91,14 +99,22 @@ def _decode(folder: Path, sources: list[str], ranking: dict[str, Any]) -> tuple[
         inputs = tokenizer(sources[start : start + 32], padding=True, return_tensors="pt")
         rows += model.generate(**inputs, tokenizer=tokenizer, **ranking).tolist()
     merged = [[token for token, _ in groupby(row)] for row in rows]
-    return tokenizer.batch_decode(rows, skip_special_tokens=True), tokenizer.batch_decode(merged, skip_special_tokens=True)
+    return tokenizer.batch_decode(rows, skip_special_tokens=True), tokenizer.batch_decode(
+        merged, skip_special_tokens=True
+    )
 
 
 def _contrast(
-    system: str, baseline: str, outputs: dict[str, list[list[str]]], references: list[str], repeats_removed: bool
+    system: str,
+    baseline: str,
+    outputs: dict[str, list[list[str]]],
+    references: list[str],
+    repeats_removed: bool,
 ) -> dict[str, Any]:
     # A baseline with one seed meets every seed of the system.
-    pairs = [(ours, outputs[baseline][seed % len(outputs[baseline])]) for seed, ours in enumerate(outputs[system])]
+    pairs = [
+        (ours, outputs[baseline][seed % len(outputs[baseline])]) for seed, ours in enumerate(outputs[system])
+    ]
     return {
         "system": system,
         "baseline": baseline,
@@ -111,4 +127,10 @@ def _contrast(
 def _rounded(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _rounded(item) for key, item in value.items()}
-    return list(map(_rounded, value)) if isinstance(value, list) else round(value, 3) if isinstance(value, float) else value
+    return (
+        list(map(_rounded, value))
+        if isinstance(value, list)
+        else round(value, 3)
+        if isinstance(value, float)
+        else value
+    )

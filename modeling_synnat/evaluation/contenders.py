@@ -54,11 +54,15 @@ def student(name: str, folder: Path, engine: str, threads: int, **npd: Any) -> C
     return Contender.of(name, engine, translator.translate)
 
 
-def under_transformers(name: str, folder: Path, options: TeacherOptions, beams: list[int]) -> Iterator[Contender]:
+def under_transformers(
+    name: str, folder: Path, options: TeacherOptions, beams: list[int]
+) -> Iterator[Contender]:
     model, tokenizer = load_autoregressive(folder, _device())
     for count in beams:
         teacher = TransformersTeacher(model, tokenizer, replace(options, num_beams=count))
-        yield Contender.of(name, f"transformers, {f'beam {count}' if count > 1 else 'greedy'}", teacher.translate)
+        yield Contender.of(
+            name, f"transformers, {f'beam {count}' if count > 1 else 'greedy'}", teacher.translate
+        )
     if model.device.type == "cuda" and options.forced_length:
         yield Contender.of(name, "cuda graphs, greedy", _UnrolledTeacher(model, tokenizer, options).translate)
 
@@ -95,7 +99,10 @@ def under_ctranslate2(
 
 def _write_vocabulary_map(shortlist: Shortlist, tokenizer: Any, path: Path) -> None:
     tokens = tokenizer.convert_ids_to_tokens(range(len(tokenizer)))
-    keys, rows = ["", *tokens], [[*shortlist.common.tolist(), tokenizer.eos_token_id], *shortlist.table.tolist()]
+    keys, rows = (
+        ["", *tokens],
+        [[*shortlist.common.tolist(), tokenizer.eos_token_id], *shortlist.table.tolist()],
+    )
     lines = (f"{key}\t{' '.join(tokens[i] for i in row)}\n" for key, row in zip(keys, rows, strict=False))
     path.write_text("".join(lines), encoding="utf-8")
 
@@ -111,7 +118,9 @@ class _UnrolledTeacher(TransformersTeacher):
         encoded, cache = self.model.get_encoder()(input_ids=input_ids), None
         tokens = [torch.full_like(input_ids[:, :1], self.model.config.decoder_start_token_id)]
         for _ in range(input_ids.shape[1]):
-            step = self.model(encoder_outputs=encoded, decoder_input_ids=tokens[-1], past_key_values=cache, use_cache=True)
+            step = self.model(
+                encoder_outputs=encoded, decoder_input_ids=tokens[-1], past_key_values=cache, use_cache=True
+            )
             cache = step.past_key_values
             tokens.append(step.logits.argmax(2))
         return (torch.cat(tokens[1:], dim=1),)
@@ -120,7 +129,11 @@ class _UnrolledTeacher(TransformersTeacher):
     def _generate(self, batches: list[list[list[int]]]) -> list[list[int]]:
         sources = [source for batch in batches for source in batch]  # Sorted by length already.
         groups = length_batches(list(map(len, sources)), self.max_tokens, equal=True)
-        return [row for group in groups for row in self.graphs(torch.tensor([sources[i] for i in group]))[0].tolist()]
+        return [
+            row
+            for group in groups
+            for row in self.graphs(torch.tensor([sources[i] for i in group]))[0].tolist()
+        ]
 
 
 def _device() -> torch.device:

@@ -34,7 +34,9 @@ def results_tables(results: dict[str, Any]) -> str:
     return "\n\n".join(
         [
             tabulate(systems, headers, "github", floatfmt=formats, missingval=""),
-            tabulate(contrasts, ["System", "Against", "BLEU gain", "p, by seed"], "github", disable_numparse=True),
+            tabulate(
+                contrasts, ["System", "Against", "BLEU gain", "p, by seed"], "github", disable_numparse=True
+            ),
         ]
     )
 
@@ -45,8 +47,14 @@ def plot_results(results: dict[str, Any], path: Path) -> None:
 
     figure = Figure(figsize=(7.5, 4.5), layout="constrained")
     axes = figure.subplots()
-    families = {"synnat": ("SynNAT", "C3", "o"), "glat": ("NAT and GLAT", "C0", "s"), "": ("Autoregressive", "0.3", "^")}
-    for index, (name, system) in enumerate(sorted(results["systems"].items(), key=lambda s: s[1]["latency_ms"])):
+    families = {
+        "synnat": ("SynNAT", "C3", "o"),
+        "glat": ("NAT and GLAT", "C0", "s"),
+        "": ("Autoregressive", "0.3", "^"),
+    }
+    for index, (name, system) in enumerate(
+        sorted(results["systems"].items(), key=lambda s: s[1]["latency_ms"])
+    ):
         key = "glat" if name == "nat" else next(prefix for prefix in families if name.startswith(prefix))
         label, colour, marker = families[key]
         point = system["latency_ms"], system["bleu"]

@@ -16,10 +16,14 @@ class TranslationMetric(evaluate.Metric):
     """Cased sacreBLEU and chrF with their signatures, and the percentage of words that repeat the last."""
 
     def _info(self) -> evaluate.MetricInfo:
-        features = datasets.Features(predictions=datasets.Value("string"), references=datasets.Value("string"))
+        features = datasets.Features(
+            predictions=datasets.Value("string"), references=datasets.Value("string")
+        )
         return evaluate.MetricInfo(description=self.__doc__, citation="", features=features)
 
-    def _compute(self, predictions: list[str], references: list[str], tokenize: str = "13a") -> dict[str, Any]:
+    def _compute(
+        self, predictions: list[str], references: list[str], tokenize: str = "13a"
+    ) -> dict[str, Any]:
         predictions, references = list(map(clean, predictions)), list(map(clean, references))
         bleu, chrf = BLEU(tokenize=tokenize, force=True), CHRF()
         return {
@@ -57,6 +61,10 @@ def metrics_for_trainer(tokenizer: Any) -> Callable[[Any], dict[str, float]]:
             tokenizer.batch_decode(np.where(ids < 0, tokenizer.pad_token_id, ids), skip_special_tokens=True)
             for ids in (prediction.predictions, prediction.label_ids)
         )
-        return {name: value for name, value in score(predictions, references).items() if not isinstance(value, str)}
+        return {
+            name: value
+            for name, value in score(predictions, references).items()
+            if not isinstance(value, str)
+        }
 
     return compute_metrics

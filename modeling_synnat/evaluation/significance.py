@@ -8,7 +8,9 @@ from modeling_synnat.text.lines import clean
 RESAMPLES = 1000
 
 
-def paired_bootstrap(system: list[str], baseline: list[str], references: list[str], tokenize: str = "13a") -> float:
+def paired_bootstrap(
+    system: list[str], baseline: list[str], references: list[str], tokenize: str = "13a"
+) -> float:
     """The p-value of the difference in BLEU (Koehn 2004), as sacreBLEU computes it with its fixed seed."""
     system, baseline, references = (list(map(clean, texts)) for texts in (system, baseline, references))
     if system == baseline:

@@ -18,7 +18,9 @@ _TEMPLATE = Path(__file__).with_name("card_template.md")
 
 @dataclass(frozen=True)
 class CardFacts:
-    scores: Mapping[str, PathLike] = field(default_factory=dict)  # Test set: file of `synnat evaluate --json`.
+    scores: Mapping[str, PathLike] = field(
+        default_factory=dict
+    )  # Test set: file of `synnat evaluate --json`.
     speed: PathLike | None = None  # File of `synnat bench --json`.
     teacher: str | None = None
     datasets: Sequence[str] = ()
@@ -41,7 +43,9 @@ def build_card(folder: Path, repo_id: str, facts: CardFacts) -> ModelCard:
             datasets=facts.datasets,
         )
     except jinja2.UndefinedError as error:
-        raise ValueError(f"Results must come from `synnat evaluate --json` and `synnat bench --json`: {error}.") from error
+        raise ValueError(
+            f"Results must come from `synnat evaluate --json` and `synnat bench --json`: {error}."
+        ) from error
     if facts.notes:
         sections += "\n\n" + "\n".join(read_lines(facts.notes))
     results = [

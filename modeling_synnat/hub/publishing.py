@@ -14,7 +14,13 @@ from modeling_synnat.hub.card import CardFacts, build_card
 from modeling_synnat.runtime.settings import read_settings
 
 # A training folder holds more, such as settings with local paths. Only these leave the machine.
-_UPLOADED = ("config.json", "generation_config.json", "tokenizer*.json", "*.safetensors", "*.safetensors.index.json")
+_UPLOADED = (
+    "config.json",
+    "generation_config.json",
+    "tokenizer*.json",
+    "*.safetensors",
+    "*.safetensors.index.json",
+)
 
 
 def check_destination(repo_id: str, token: str | None = None, overwrite: bool = False) -> str:
@@ -28,7 +34,9 @@ def check_destination(repo_id: str, token: str | None = None, overwrite: bool = 
         repo_id = repo_id if "/" in repo_id else f"{user}/{repo_id}"
         occupied = api.file_exists(repo_id, "config.json")
     if occupied and not overwrite:
-        raise FileExistsError(f"{repo_id} already holds a model; choose another name, or ask to overwrite it.")
+        raise FileExistsError(
+            f"{repo_id} already holds a model; choose another name, or ask to overwrite it."
+        )
     return repo_id
 
 
@@ -52,7 +60,9 @@ def publish(
         raise ValueError(f"{model} is an export; publish the checkpoint that it was made from.")
     repo_id = check_destination(repo_id, token, overwrite)
     code = [path for path in Path(remote_code.__file__).parent.glob("*.py") if path.name != "__init__.py"]
-    files: dict[str, Path | bytes] = {path.name: path for pattern in _UPLOADED for path in folder.glob(pattern)}
+    files: dict[str, Path | bytes] = {
+        path.name: path for pattern in _UPLOADED for path in folder.glob(pattern)
+    }
     files |= {path.name: path for path in code}
     if facts is None and (folder / "README.md").is_file():
         files["README.md"] = folder / "README.md"

@@ -32,7 +32,9 @@ from modeling_synnat import Translator
 print(Translator({name}).translate({example}))
 ```
 """
-_MECHANISM = "The SynNAT paper's mechanism was not available to us, so the one here is this project's own design.\n"
+_MECHANISM = (
+    "The SynNAT paper's mechanism was not available to us, so the one here is this project's own design.\n"
+)
 
 
 def as_text(value: object) -> str:
@@ -56,6 +58,10 @@ def basic_card(
     )
     tags = ["synnat", "non-autoregressive"]
     data = ModelCardData(
-        language=languages or None, library_name="transformers", pipeline_tag="translation", tags=tags, **metadata
+        language=languages or None,
+        library_name="transformers",
+        pipeline_tag="translation",
+        tags=tags,
+        **metadata,
     )
     return ModelCard(f"---\n{data.to_yaml()}\n---\n{body}{sections}")

@@ -109,7 +109,10 @@ class SynNATConfig(PreTrainedConfig):
             "AutoModelForSeq2SeqLM": "modeling_synnat.SynNATForConditionalGeneration",
         }
         self.custom_pipelines = {
-            "translation": {"impl": "translation_pipeline.TranslationPipeline", "pt": ["AutoModelForSeq2SeqLM"]}
+            "translation": {
+                "impl": "translation_pipeline.TranslationPipeline",
+                "pt": ["AutoModelForSeq2SeqLM"],
+            }
         }
 
     def check(self) -> None:
@@ -127,7 +130,9 @@ class SynNATConfig(PreTrainedConfig):
         for name in ("ctc", "neighbour_head"):
             self._require(name, isinstance(getattr(self, name), bool), "true or false")
         for name in ("encoder_attention_heads", "decoder_attention_heads"):
-            self._require(name, self.d_model % getattr(self, name) == 0, f"a divisor of d_model={self.d_model}")
+            self._require(
+                name, self.d_model % getattr(self, name) == 0, f"a divisor of d_model={self.d_model}"
+            )
         self._require("d_model", self.d_model % 2 == 0, "even")
         self._require("activation_function", self.activation_function in ACT2FN, "relu, gelu or swish")
         ratio = self.upsample_ratio

@@ -35,7 +35,9 @@ def negative_log_likelihood(
 
 
 @torch.no_grad()
-def viterbi(columns: Tensor, slot_mask: Tensor, targets: Tensor, target_lengths: Tensor, blank_id: int) -> Tensor:
+def viterbi(
+    columns: Tensor, slot_mask: Tensor, targets: Tensor, target_lengths: Tensor, blank_id: int
+) -> Tensor:
     """The likeliest alignment of each target, as (batch, slots) labels. Never waits for the device.
 
     Logits serve as well as log-probabilities: every path pays each slot's normaliser once.

@@ -135,12 +135,20 @@ class SynNATModel(PreTrainedModel, GenerationMixin):
             source_ids = input_ids.masked_fill(~mask, self.config.pad_token_id).tolist()
             sources = tokenizer.batch_decode(source_ids, skip_special_tokens=True)
             candidates = tokenizer.batch_decode(tokens.flatten(0, 1).tolist(), skip_special_tokens=True)
-            scores = teacher_scores(teacher, teacher_tokenizer, [teacher_prefix + s for s in sources], candidates)
+            scores = teacher_scores(
+                teacher, teacher_tokenizer, [teacher_prefix + s for s in sources], candidates
+            )
         best = scores.argmax(1).to(tokens.device)[:, None, None]
         return left_align(tokens.take_along_dim(best, dim=1)[:, 0], self.config.pad_token_id)
 
     def push_to_hub(
-        self, repo_id: str, *, tokenizer: Any = None, private: bool = True, token: str | None = None, **commit: Any
+        self,
+        repo_id: str,
+        *,
+        tokenizer: Any = None,
+        private: bool = True,
+        token: str | None = None,
+        **commit: Any,
     ) -> Any:
         """Uploads weights, code, tokenizer and, if the repository has none, a card.
 

@@ -44,7 +44,9 @@ class NeighbourHead(nn.Module):
         rivals = logits.topk(min(self.config.x_train_k, logits.shape[2])).indices
         return torch.cat([labels[:, :, None], rivals], dim=2)
 
-    def loss(self, states: Tensor, log_probs: Tensor, tokens: Tensor, counted: Tensor, embeddings: Tensor) -> Tensor:
+    def loss(
+        self, states: Tensor, log_probs: Tensor, tokens: Tensor, counted: Tensor, embeddings: Tensor
+    ) -> Tensor:
         """Summed cross-entropy of the labels among the contestants `tokens`, given the true context."""
         labels, rivals = tokens[:, :, 0], tokens[:, :, 1:]
         nodes = self._nodes(states, tokens, embeddings)
@@ -64,7 +66,9 @@ class NeighbourHead(nn.Module):
         losses = -scores.masked_fill(listed_twice, -torch.inf).log_softmax(2)[:, :, 0]
         return (losses * counted)[:, 1:].sum()
 
-    def choose(self, states: Tensor, scores: Tensor, tokens: Tensor, embeddings: Tensor) -> tuple[Tensor, Tensor]:
+    def choose(
+        self, states: Tensor, scores: Tensor, tokens: Tensor, embeddings: Tensor
+    ) -> tuple[Tensor, Tensor]:
         """Chooses greedily from left to right among `tokens`, (batch, slots, candidates), best first.
 
         Returns each slot's label and, without CTC, its log-probability among the candidates.
@@ -98,19 +102,30 @@ class NeighbourHead(nn.Module):
         node_tokens = functional.pad(tokens.flatten(1), (0, 1), value=blank_id)
         successors = (ahead[:, None] * count + choice).clamp(max=end).flatten(1)
         is_blank = (node_tokens.gather(1, successors) == blank_id).unflatten(1, (end, window))
-        pointers = successors.unflatten(1, (end, window)).masked_fill(is_blank & (step < window), 2**30).amin(2)
+        pointers = (
+            successors.unflatten(1, (end, window)).masked_fill(is_blank & (step < window), 2**30).amin(2)
+        )
         longest = self.config.slots_for(self.config.max_position_embeddings)
         path = follow(pointers, longest if torch.compiler.is_exporting() else slots)[:, :slots]
 
         path_slots = path.div(count, rounding_mode="trunc")
-        labels = tokens.new_full((batch, slots + 1), blank_id).scatter(1, path_slots, node_tokens.gather(1, path))
-        step_log_probs = pairs[:, :, :, 0].log_softmax(3).amax(3).flatten(1).gather(1, path.clamp(max=end - 1))
+        labels = tokens.new_full((batch, slots + 1), blank_id).scatter(
+            1, path_slots, node_tokens.gather(1, path)
+        )
+        step_log_probs = (
+            pairs[:, :, :, 0].log_softmax(3).amax(3).flatten(1).gather(1, path.clamp(max=end - 1))
+        )
         first_log_prob = scores[:, 0].float().log_softmax(1)[:, :1]
         return labels[:, :slots], torch.cat([first_log_prob, step_log_probs], dim=1)[:, :slots]
 
 
 def _pair_scores(
-    contexts: Tensor, context_tokens: Tensor, candidates: Tensor, tokens: Tensor, scores: Tensor, repeat: Tensor
+    contexts: Tensor,
+    context_tokens: Tensor,
+    candidates: Tensor,
+    tokens: Tensor,
+    scores: Tensor,
+    repeat: Tensor,
 ) -> Tensor:
     """Every candidate's score after every context: (batch, slots, contexts, candidates)."""
     repeats = context_tokens[:, :, :, None] == tokens[:, :, None]

@@ -82,7 +82,11 @@ def compute_losses(
     if network.length_predictor is None:
         sentence_losses = negative_log_likelihood(columns, slot_counts, targets, target_lengths)
         if config.x_ngram:
-            sentence_losses = (1 - config.x_ngram) * sentence_losses + 3 * config.x_ngram * target_lengths * bigram_loss(logits.log_softmax(2, dtype=torch.float32), columns, slot_mask, targets, target_mask)
+            sentence_losses = (
+                1 - config.x_ngram
+            ) * sentence_losses + 3 * config.x_ngram * target_lengths * bigram_loss(
+                logits.log_softmax(2, dtype=torch.float32), columns, slot_mask, targets, target_mask
+            )
         terms["token_loss"] = (sentence_losses * fits).sum()
     else:
         smoothed = -columns.lerp(mean_log_prob, config.label_smoothing)[:, :, 0]
@@ -93,7 +97,9 @@ def compute_losses(
         terms["length_loss"] = config.length_loss_weight * (sentence_losses * target_lengths).sum()
     if head is not None:
         scores = log_probs[:, :, wanted.shape[2] :]
-        terms["neighbour_loss"] = config.x_weight * head.loss(states, scores, contestants, counted, network.vocabulary.weight)
+        terms["neighbour_loss"] = config.x_weight * head.loss(
+            states, scores, contestants, counted, network.vocabulary.weight
+        )
 
     divisor = target_lengths.sum().clamp(min=1) if token_count is None else token_count
     terms = {name: term / divisor for name, term in terms.items()}

@@ -49,7 +49,9 @@ def _has_gpu() -> bool:
     return torch.cuda.is_available()
 
 
-def load_engine(name: str, folder: Path, candidates: int, threads: int | None, batch_size: int | None) -> Engine:
+def load_engine(
+    name: str, folder: Path, candidates: int, threads: int | None, batch_size: int | None
+) -> Engine:
     if name.startswith("onnx"):
         from modeling_synnat.runtime.onnx_engine import OnnxEngine, cached_graph
 

@@ -10,7 +10,14 @@ import torch
 from torch import Tensor, nn
 from transformers.utils.logging import disable_progress_bar
 
-from modeling_synnat.data.files import PathLike, find_checkpoint, read_json, refuse_existing, replacing, write_json
+from modeling_synnat.data.files import (
+    PathLike,
+    find_checkpoint,
+    read_json,
+    refuse_existing,
+    replacing,
+    write_json,
+)
 from modeling_synnat.model.decoding import decode
 from modeling_synnat.model.layers import DotProductAttention
 from modeling_synnat.model.network import Network
@@ -42,7 +49,10 @@ def export(model: PathLike, output_dir: PathLike, *, int8: bool = True, overwrit
         draft.mkdir()
         shutil.copyfile(cached_graph(folder, candidates, int8), draft / GRAPH_FILE)
         shutil.copyfile(folder / "tokenizer.json", draft / "tokenizer.json")
-        write_json(draft / "config.json", {k: v for k, v in read_json(folder / "config.json").items() if k != "auto_map"})
+        write_json(
+            draft / "config.json",
+            {k: v for k, v in read_json(folder / "config.json").items() if k != "auto_map"},
+        )
         if output.exists():
             shutil.rmtree(output)
 
@@ -63,7 +73,10 @@ def export_graph(folder: Path, destination: Path, candidates: int, int8: bool) -
         if isinstance(module, DotProductAttention):
             network.set_submodule(name, FusedAttention(module.heads))
 
-    dimensions = {0: torch.export.Dim.DYNAMIC if config.ctc else torch.export.Dim.STATIC, 1: torch.export.Dim.DYNAMIC}
+    dimensions = {
+        0: torch.export.Dim.DYNAMIC if config.ctc else torch.export.Dim.STATIC,
+        1: torch.export.Dim.DYNAMIC,
+    }
     example = torch.ones(2 if config.ctc else 1, 5, dtype=torch.long)
     for name in ("torch.onnx", "onnxscript", "onnx_ir"):
         logging.getLogger(name).setLevel(logging.ERROR)

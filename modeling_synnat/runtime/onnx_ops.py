@@ -30,7 +30,10 @@ class Int8Linear(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         quantised = symbolic(
-            "QuantizeLinear", [inputs, self.input_scale, self.input_zero], dtype=torch.uint8, shape=inputs.shape
+            "QuantizeLinear",
+            [inputs, self.input_scale, self.input_zero],
+            dtype=torch.uint8,
+            shape=inputs.shape,
         )
         return symbolic(
             "com.microsoft::MatMulIntegerToFloat",

@@ -28,7 +28,12 @@ class TeacherRanker:
         prompts = [self.prefix + source for source in sources]
         with self.lock:
             parts = [
-                teacher_scores(self.model, self.tokenizer, prompts[i : i + step], candidates[i * count : (i + step) * count])
+                teacher_scores(
+                    self.model,
+                    self.tokenizer,
+                    prompts[i : i + step],
+                    candidates[i * count : (i + step) * count],
+                )
                 for i in range(0, len(prompts), step)
             ]
         return torch.cat(parts).cpu().numpy()

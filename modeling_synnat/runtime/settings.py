@@ -37,7 +37,9 @@ def read_settings(folder: Path) -> Settings:
     if not isinstance(config, dict) or config.get("model_type") != "synnat":
         raise ValueError(f'{folder} is no SynNAT checkpoint: its model_type is not "synnat".')
     if config.get("format_version", 0) > READABLE_FORMAT:
-        raise ValueError(f"{folder} has format version {config['format_version']}: upgrade synnat to read it.")
+        raise ValueError(
+            f"{folder} has format version {config['format_version']}: upgrade synnat to read it."
+        )
     if missing := [field.name for field in fields(Settings) if field.name not in config]:
         raise ValueError(f"{folder / 'config.json'} lacks {', '.join(missing)}.")
     if not (folder / "tokenizer.json").is_file():

@@ -79,12 +79,19 @@ class SearchedVocabulary(nn.Module):
         self.weight = vocabulary.weight
         every_id = torch.arange(len(self.weight), device=self.weight.device)
         # Ids past the tokenizer's, which is to say the blank, are always searched.
-        common = every_id if shortlist is None else torch.cat([shortlist.common.to(every_id), every_id[vocab_size:]])
+        common = (
+            every_id
+            if shortlist is None
+            else torch.cat([shortlist.common.to(every_id), every_id[vocab_size:]])
+        )
         self.register_buffer("common", common)
         self.register_buffer("table", None if shortlist is None else shortlist.table.to(every_id))
         self.register_buffer("own_bias", vocabulary.bias.detach().index_fill(0, common, -torch.inf))
         self.output = nn.Linear(self.weight.shape[1], len(common), device="meta")
-        self.output.weight, self.output.bias = nn.Parameter(self.weight[common]), nn.Parameter(vocabulary.bias[common])
+        self.output.weight, self.output.bias = (
+            nn.Parameter(self.weight[common]),
+            nn.Parameter(vocabulary.bias[common]),
+        )
 
     def forward(self, ids: Tensor) -> Tensor:
         return functional.embedding(ids, self.weight)

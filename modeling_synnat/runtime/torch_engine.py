@@ -32,7 +32,9 @@ def load_network(folder: Path) -> Network:
 class TorchEngine:
     """Eager fp32, on the GPU if there is one: the reference for the other engines."""
 
-    def __init__(self, network: Network, candidates: int, threads: int | None, batch_size: int | None) -> None:
+    def __init__(
+        self, network: Network, candidates: int, threads: int | None, batch_size: int | None
+    ) -> None:
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.network, self.candidates, self.batch_size = network.to(self.device), candidates, batch_size
         if threads:
@@ -58,7 +60,9 @@ def bucket(size: int, step: int) -> int:
 class BucketedEngine:
     """Pads each batch to one of a few shapes, and decodes without looking at any value on the host."""
 
-    def __init__(self, network: Network, candidates: int, threads: int | None, batch_size: int | None) -> None:
+    def __init__(
+        self, network: Network, candidates: int, threads: int | None, batch_size: int | None
+    ) -> None:
         self.network, self.candidates, self.batch_size = network, candidates, batch_size
         self.lock = threading.Lock()
         if threads:
@@ -95,7 +99,9 @@ class BucketedEngine:
 class CudaGraphEngine(BucketedEngine):
     """Half precision, and one CUDA graph for each shape, captured when the shape first occurs."""
 
-    def __init__(self, network: Network, candidates: int, threads: int | None, batch_size: int | None) -> None:
+    def __init__(
+        self, network: Network, candidates: int, threads: int | None, batch_size: int | None
+    ) -> None:
         super().__init__(network.to("cuda", torch.float16), candidates, threads, batch_size)
         self.graphs = GraphCache(self._run)
 

@@ -53,7 +53,11 @@ class Translator:
         teacher: PathLike | None = None,
         teacher_prefix: str = "",
     ) -> None:
-        counts = {"threads": threads, "batch_size": batch_size, "num_length_candidates": num_length_candidates}
+        counts = {
+            "threads": threads,
+            "batch_size": batch_size,
+            "num_length_candidates": num_length_candidates,
+        }
         for name, count in counts.items():
             if count is not None and count < 1:
                 raise ValueError(f"{name} is {count}, but must be at least 1.")
@@ -71,11 +75,15 @@ class Translator:
         self._vocabulary = self._tokenizer.get_vocab()
         self._text = TextLayer(
             settings.source_lang,
-            alphabet={token for token in self._vocabulary if len(token) == 1 and token not in _SPACE + MARKERS},
+            alphabet={
+                token for token in self._vocabulary if len(token) == 1 and token not in _SPACE + MARKERS
+            },
             # The layer passes on up to twice this many bytes uncounted, and those must fit the model.
             max_tokens=max(1, min(settings.max_segment_tokens, settings.max_position_embeddings // 2 - 1)),
             count_tokens=lambda text: len(self._tokenizer.encode(text)),
-            glossary=glossary if glossary is None or isinstance(glossary, Mapping) else read_glossary(glossary),
+            glossary=glossary
+            if glossary is None or isinstance(glossary, Mapping)
+            else read_glossary(glossary),
             markers="".join(marker for marker in MARKERS if marker in self._vocabulary),
             spellings=lambda: self._spellings,
         )
@@ -106,7 +114,11 @@ class Translator:
         for start in range(0, len(sentences), _ROUND):
             part = sentences[start : start + _ROUND]
             # For a few sentences, waking the tokenizer's threads costs more than they save.
-            encodings = self._tokenizer.encode_batch_fast(part) if len(part) > 8 else map(self._tokenizer.encode, part)
+            encodings = (
+                self._tokenizer.encode_batch_fast(part)
+                if len(part) > 8
+                else map(self._tokenizer.encode, part)
+            )
             sources = [encoding.ids for encoding in encodings]
             if max(map(len, sources)) > self.settings.max_position_embeddings:
                 raise ValueError("A sentence is too long for this model; `translate` would split it.")

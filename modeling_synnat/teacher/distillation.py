@@ -65,7 +65,9 @@ def distill(
     missing = [start for start in own_starts if not shards[start].exists()]
     if missing:
         translator = load_teacher(folder, options, processes.device, backend)
-        for start in tqdm(missing, "Distilling", unit="shard", disable=None if processes.is_main_process else True):
+        for start in tqdm(
+            missing, "Distilling", unit="shard", disable=None if processes.is_main_process else True
+        ):
             _write_shard(translator, corpus, pairs[start : start + shard_size]["source"], shards[start])
     processes.wait_for_everyone()
 

@@ -63,19 +63,25 @@ class Teacher(ABC):
         """`options.outputs` id lists for each source of each batch, from the first token to the end token."""
 
     def _output_limit(self, source_length: int) -> int:
-        return min(source_length if self.options.forced_length else 2 * source_length + 10, self.max_length - 1)
+        return min(
+            source_length if self.options.forced_length else 2 * source_length + 10, self.max_length - 1
+        )
 
     def outputs(self, texts: list[str]) -> list[list[Output]]:
         if not texts:
             return []
         prompts = [self.options.prefix + text for text in texts]
         encoded = self.tokenizer(prompts, return_attention_mask=False, verbose=False)["input_ids"]
-        sources = [ids if len(ids) <= self.max_length else ids[: self.max_length - 1] + ids[-1:] for ids in encoded]
+        sources = [
+            ids if len(ids) <= self.max_length else ids[: self.max_length - 1] + ids[-1:] for ids in encoded
+        ]
         batches = length_batches(list(map(len, sources)), self.max_tokens)
         order = [index for batch in batches for index in batch for _ in range(self.options.outputs)]
         generated = self._generate([[sources[index] for index in batch] for batch in batches])
         # Each sentence has its own limit, so that its neighbours do not decide where a loop is cut.
-        targets = [ids[: self._output_limit(len(sources[i]))] for i, ids in zip(order, generated, strict=True)]
+        targets = [
+            ids[: self._output_limit(len(sources[i]))] for i, ids in zip(order, generated, strict=True)
+        ]
         results: list[list[Output]] = [[] for _ in texts]
         decoded = self.tokenizer.batch_decode(targets, skip_special_tokens=True)
         for index, ids, text in zip(order, targets, decoded, strict=True):
@@ -162,7 +168,9 @@ class CTranslate2Teacher(Teacher):
             )
             for sources in batches
         ]
-        hypotheses = (tokens for batch in pending for future in batch for tokens in future.result().hypotheses)
+        hypotheses = (
+            tokens for batch in pending for future in batch for tokens in future.result().hypotheses
+        )
         return list(map(self.tokenizer.convert_tokens_to_ids, hypotheses))
 
 
@@ -186,7 +194,9 @@ def load_autoregressive(name: PathLike, device: torch.device | None = None) -> t
     return model.eval(), AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
 
 
-def load_teacher(name: PathLike, options: TeacherOptions, device: torch.device, backend: str = "auto") -> Teacher:
+def load_teacher(
+    name: PathLike, options: TeacherOptions, device: torch.device, backend: str = "auto"
+) -> Teacher:
     """With `auto`, a CPU uses CTranslate2 if that is installed and supports the model."""
     if backend not in BACKENDS:
         raise ValueError(f"Unknown backend {backend!r}; choose from {', '.join(BACKENDS)}.")

@@ -28,7 +28,9 @@ class TranslationArguments:
     max_source_length: int | None = _option(None, "Skip longer sources; by default, the model's limit.")
     max_target_length: int | None = _option(None, "Skip longer targets; by default, the model's limit.")
     max_tokens: int = _option(4096, "Tokens a batch and process, padding included.")
-    marker_rate: float = _option(0.1, "Share of pairs repeated with markers, to teach SynNAT protected spans.")
+    marker_rate: float = _option(
+        0.1, "Share of pairs repeated with markers, to teach SynNAT protected spans."
+    )
 
     architecture: str = _option("synnat", "What a new model is.", choices=["synnat", "marian"])
     config_overrides: str | None = _option(None, "Model settings, such as d_model=256,ctc=false.")
@@ -100,6 +102,8 @@ def split_options(options: dict[str, Any]) -> tuple[TranslationArguments, Seq2Se
     if not options.get("output_dir"):
         raise ValueError("Give output_dir.")
     task = TranslationArguments(**{name: value for name, value in options.items() if name in ours})
-    defaults = TRAINER_DEFAULTS | ({"learning_rate": FINE_TUNING_LEARNING_RATE} if task.model_name_or_path else {})
+    defaults = TRAINER_DEFAULTS | (
+        {"learning_rate": FINE_TUNING_LEARNING_RATE} if task.model_name_or_path else {}
+    )
     given = {name: value for name, value in options.items() if name not in ours}
     return task, Seq2SeqTrainingArguments(**defaults | given | _FIXED)

@@ -29,7 +29,9 @@ class CheckpointKeeper(TrainerCallback):
                 if not (checkpoint / _COMPLETE).exists():
                     shutil.rmtree(checkpoint)
         self.processes.wait_for_everyone()
-        newest = max(self.folder.glob("checkpoint-*"), key=lambda path: int(path.name.split("-")[1]), default=None)
+        newest = max(
+            self.folder.glob("checkpoint-*"), key=lambda path: int(path.name.split("-")[1]), default=None
+        )
         if newest and (before := read_json(newest / _COMPLETE)["processes"]) != self.processes.num_processes:
             raise ValueError(f"{self.folder} was started on {before} processes: resume it on as many.")
         return newest and str(newest)

@@ -50,12 +50,16 @@ def train_systems(run: RecipeRun, seeds: int, jobs: int) -> dict[str, list[Path]
             run.train(name, options)
     else:
         threads = max(1, torch.get_num_threads() // jobs)
-        with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), torch.set_num_threads, (threads,)) as pool:
+        with ProcessPoolExecutor(
+            jobs, multiprocessing.get_context("spawn"), torch.set_num_threads, (threads,)
+        ) as pool:
             list(pool.map(run.train, *zip(*work, strict=True)))
     return folders
 
 
-def compare(run: RecipeRun, results_file: PathLike, *, seeds: int, jobs: int, length_candidates: int, threads: int) -> Table:
+def compare(
+    run: RecipeRun, results_file: PathLike, *, seeds: int, jobs: int, length_candidates: int, threads: int
+) -> Table:
     """Trains what is missing, scores and times everything, and writes `results_file`."""
     if not run.recipe.test:
         raise ValueError("The comparison needs a recipe with a test corpus.")
@@ -63,10 +67,14 @@ def compare(run: RecipeRun, results_file: PathLike, *, seeds: int, jobs: int, le
     test = open_corpus(run.recipe.test, *run.languages)
     results = compare_systems(folders, *test.columns(), run.teacher_options, length_candidates, threads)
     for name, system in results["systems"].items():
-        if records := [folder / "stage.json" for folder in folders.get(name, []) if (folder / "stage.json").exists()]:
+        if records := [
+            folder / "stage.json" for folder in folders.get(name, []) if (folder / "stage.json").exists()
+        ]:
             reports = [read_json(record)["report"] for record in records]
             system["updates"] = reports[0]["steps"]
-            system["validation_bleu"] = round(sum(report["validation_bleu"] for report in reports) / len(reports), 2)
+            system["validation_bleu"] = round(
+                sum(report["validation_bleu"] for report in reports) / len(reports), 2
+            )
             if name == "teacher":
                 system["validation_bleu_by_step"] = reports[0]["validations"]
     settings = {name: value for name, value in asdict(run.recipe).items() if isinstance(value, dict | bool)}

@@ -13,7 +13,7 @@ from modeling_synnat.teacher.marian import SHARED_FIELDS, new_marian
 from modeling_synnat.teacher.teacher import load_autoregressive
 from modeling_synnat.training.arguments import TranslationArguments
 
-_ENCODER_FIELDS = (
+ENCODER_FIELDS = (
     "d_model",
     "encoder_ffn_dim",
     "encoder_attention_heads",
@@ -51,12 +51,16 @@ def model_settings(task: TranslationArguments) -> dict[str, Any]:
     if task.init_from_teacher:
         teacher = AutoConfig.from_pretrained(find_checkpoint(task.init_from_teacher), trust_remote_code=False)
         if teacher.model_type != "marian":
-            raise ValueError(f"{task.init_from_teacher} is a {teacher.model_type} model; a warm start needs Marian.")
+            raise ValueError(
+                f"{task.init_from_teacher} is a {teacher.model_type} model; a warm start needs Marian."
+            )
         inherited = {name: getattr(teacher, name) for name in SHARED_FIELDS if "dropout" not in name}
         settings = inherited | settings
-        for name in _ENCODER_FIELDS:
+        for name in ENCODER_FIELDS:
             if settings[name] != inherited[name]:
-                raise ValueError(f"{name} is {settings[name]}, but the teacher's encoder has {inherited[name]}.")
+                raise ValueError(
+                    f"{name} is {settings[name]}, but the teacher's encoder has {inherited[name]}."
+                )
     SynNATConfig(**settings)
     return settings
 
@@ -76,12 +80,16 @@ def build_model(task: TranslationArguments, settings: dict[str, Any], tokenizer:
         if not isinstance(model, SynNATForConditionalGeneration | MarianMTModel):
             raise ValueError(f"{task.model_name_or_path} is neither a SynNAT nor a Marian model.")
         if loading["mismatched_keys"]:
-            raise ValueError(f"config_overrides change the shape of the weights in {task.model_name_or_path}.")
+            raise ValueError(
+                f"config_overrides change the shape of the weights in {task.model_name_or_path}."
+            )
     elif task.architecture == "marian":
         model = new_marian(tokenizer, settings)
     else:
         ids = {"pad_token_id": tokenizer.pad_token_id, "eos_token_id": tokenizer.eos_token_id}
-        model = SynNATForConditionalGeneration(SynNATConfig(**settings | ids | {"vocab_size": len(tokenizer)}))
+        model = SynNATForConditionalGeneration(
+            SynNATConfig(**settings | ids | {"vocab_size": len(tokenizer)})
+        )
     model.config.update(languages)
     if task.init_from_teacher:
         copy_encoder(load_autoregressive(task.init_from_teacher)[0], model)

@@ -56,9 +56,13 @@ class Muon(torch.optim.AdamW):
         for shape, matrices in by_shape.items():
             gradients, momenta = [m.grad for m in matrices], [self.state[m]["momentum"] for m in matrices]
             torch._foreach_lerp_(momenta, gradients, 1 - _MOMENTUM)
-            updates = orthogonalise(torch.stack(gradients).lerp_(torch.stack(momenta), _MOMENTUM)).contiguous()
+            updates = orthogonalise(
+                torch.stack(gradients).lerp_(torch.stack(momenta), _MOMENTUM)
+            ).contiguous()
             torch._foreach_mul_(matrices, 1 - group["lr"] * group["weight_decay"])
-            torch._foreach_add_(matrices, updates.unbind(), alpha=-group["lr"] * _ADAMW_RMS * max(shape) ** 0.5)
+            torch._foreach_add_(
+                matrices, updates.unbind(), alpha=-group["lr"] * _ADAMW_RMS * max(shape) ** 0.5
+            )
             for matrix in matrices:
                 matrix.grad = None  # Hides it from AdamW.
         super().step()

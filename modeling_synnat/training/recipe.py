@@ -13,7 +13,7 @@ from modeling_synnat.runtime.export import export
 from modeling_synnat.teacher.distillation import CORPUS_FILE, distill
 from modeling_synnat.teacher.teacher import TeacherOptions
 from modeling_synnat.training.arguments import split_options
-from modeling_synnat.training.models import model_settings
+from modeling_synnat.training.models import ENCODER_FIELDS, model_settings
 from modeling_synnat.training.recipe_file import Recipe, Table
 from modeling_synnat.training.run import train
 
@@ -42,7 +42,11 @@ class RecipeRun:
         open_corpus(recipe.target_monolingual, *reversed(self.languages), needs_targets=False)
         placeholders = {"train_file": [recipe.validation], "output_dir": str(self.folder)}
         teacher_shape = {} if recipe.teacher_model else {"config": recipe.teacher.get("config", {})}
-        for tables in ([recipe.teacher], [recipe.teacher, recipe.reverse_teacher], [teacher_shape, recipe.student]):
+        for tables in (
+            [recipe.teacher],
+            [recipe.teacher, recipe.reverse_teacher],
+            [teacher_shape, recipe.student],
+        ):
             model_settings(split_options(recipe.options(*tables, placeholders))[0])
         if recipe.teacher_model:
             find_checkpoint(recipe.teacher_model)
@@ -52,9 +56,13 @@ class RecipeRun:
         train(**self.recipe.options(*tables, where))
         return self.folder / name
 
-    def _distill(self, name: str, teacher: Path, specs: list[str], reverse: bool, options: TeacherOptions) -> str:
+    def _distill(
+        self, name: str, teacher: Path, specs: list[str], reverse: bool, options: TeacherOptions
+    ) -> str:
         corpus = open_corpus(specs, *self.languages[:: -1 if reverse else 1], needs_targets=False)
-        distill(teacher, corpus, self.folder / name, options, overwrite=self.overwrite, **self.distill_options)
+        distill(
+            teacher, corpus, self.folder / name, options, overwrite=self.overwrite, **self.distill_options
+        )
         return str(self.folder / name / CORPUS_FILE)
 
     def parallel_data(self) -> list[str]:
@@ -67,12 +75,17 @@ class RecipeRun:
         data = {"train_file": list(map(_swapped, recipe.train))}
         model = self.train("reverse_teacher", recipe.teacher, recipe.reverse_teacher, reverse, data)
         greedy = TeacherOptions(max_tokens=self.teacher_options.max_tokens)
-        return [*recipe.train, self._distill("back_translated", model, recipe.target_monolingual, True, greedy)]
+        return [
+            *recipe.train,
+            self._distill("back_translated", model, recipe.target_monolingual, True, greedy),
+        ]
 
     def teacher(self, parallel_data: list[str]) -> Path:
         if self.recipe.teacher_model:
             return find_checkpoint(self.recipe.teacher_model)
-        return self.train("teacher", self.recipe.teacher, {"architecture": "marian", "train_file": parallel_data})
+        return self.train(
+            "teacher", self.recipe.teacher, {"architecture": "marian", "train_file": parallel_data}
+        )
 
     def prepare(self) -> tuple[Path, Table]:
         """Runs all stages before the student. Returns the teacher, and the options that a student takes from them."""
@@ -83,8 +96,12 @@ class RecipeRun:
         distilled = self._distill("distilled", teacher, sources, False, self.teacher_options)
         options: Table = {"train_file": [distilled, *(recipe.train if recipe.keep_references else [])]}
         own_start = recipe.student.keys() & {"model_name_or_path", "tokenizer_name", "init_from_teacher"}
-        if read_json(teacher / "config.json")["model_type"] == "marian" and not own_start:
-            options["init_from_teacher"] = str(teacher)
+        config = read_json(teacher / "config.json")
+        if config["model_type"] == "marian" and not own_start:
+            # A student of another shape can take only the tokenizer.
+            shape = recipe.training.get("config", {}) | recipe.student.get("config", {})
+            alike = all(shape.get(name, config[name]) == config[name] for name in ENCODER_FIELDS)
+            options["init_from_teacher" if alike else "tokenizer_name"] = str(teacher)
         return teacher, options
 
     def finish(self) -> dict[str, Any]:
@@ -92,17 +109,36 @@ class RecipeRun:
         teacher, options = self.prepare()
         student = self.train("student", options, self.recipe.student)
         test = open_corpus(self.recipe.test or self.recipe.validation, *self.languages)
-        settings = {"student": checkpoint_digest(student), "teacher": checkpoint_digest(teacher), "test": test.fingerprint}
+        settings = {
+            "student": checkpoint_digest(student),
+            "teacher": checkpoint_digest(teacher),
+            "test": test.fingerprint,
+        }
         # These two folders follow from the student, so they are renewed whenever it is.
         stage = Stage(self.folder / "report", settings, overwrite=True)
         report = stage.report or {}
         if stage.processes.is_main_process and not (report and (self.folder / "export").exists()):
             export(student, self.folder / "export", overwrite=True)
-            threads, greedy = available_cores(), replace(self.teacher_options, num_beams=1, outputs=1, max_tokens=None)
+            threads, greedy = (
+                available_cores(),
+                replace(self.teacher_options, num_beams=1, outputs=1, max_tokens=None),
+            )
             engines = ["torch", "auto"]
-            lineup = line_up([student], teacher, [], greedy, threads=threads, engines=engines, beams=self.teacher_options.num_beams)
+            lineup = line_up(
+                [student],
+                teacher,
+                [],
+                greedy,
+                threads=threads,
+                engines=engines,
+                beams=self.teacher_options.num_beams,
+            )
             rows = benchmark(lineup, *test.columns(), _REPORT_SINGLE_LINES, rounds=2)
-            report = {"corpus": "test" if self.recipe.test else "validation", "rows": rows, "machine": describe_machine(threads)}
+            report = {
+                "corpus": "test" if self.recipe.test else "validation",
+                "rows": rows,
+                "machine": describe_machine(threads),
+            }
         return stage.finish(report)
 
 

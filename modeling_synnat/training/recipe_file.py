@@ -49,10 +49,14 @@ class Recipe:
         for table in (self.training, *tables):
             options |= table
             config |= options.pop("config", {})  # type: ignore[arg-type]
-        return options | {"config_overrides": ",".join(f"{name}={value}" for name, value in sorted(config.items()))}
+        return options | {
+            "config_overrides": ",".join(f"{name}={value}" for name, value in sorted(config.items()))
+        }
 
 
-def read_recipe(path: PathLike | None, values: Table, assignments: Iterable[str] = (), data_dir: PathLike = ".") -> Recipe:
+def read_recipe(
+    path: PathLike | None, values: Table, assignments: Iterable[str] = (), data_dir: PathLike = "."
+) -> Recipe:
     """The TOML file at `path`, changed by `values` and then by assignments such as `student.max_steps=10`.
 
     Corpus paths in the file start from `data_dir`.
@@ -63,7 +67,11 @@ def read_recipe(path: PathLike | None, values: Table, assignments: Iterable[str]
         raise ValueError(f"{path} is not valid UTF-8 TOML: {error}") from error
     for name in table.keys() & {"train", "monolingual", "target_monolingual", "validation", "test"}:
         specs = table[name]
-        table[name] = [under(Path(data_dir), s) for s in specs] if isinstance(specs, list) else under(Path(data_dir), str(specs))
+        table[name] = (
+            [under(Path(data_dir), s) for s in specs]
+            if isinstance(specs, list)
+            else under(Path(data_dir), str(specs))
+        )
 
     changes = list(values.items())
     for assignment in assignments:
@@ -80,7 +88,9 @@ def read_recipe(path: PathLike | None, values: Table, assignments: Iterable[str]
                 raise ValueError(f"Cannot set {dotted}: {parent} is not a table.")
         inner[name] = value
 
-    kinds = {f.name: f.default_factory if callable(f.default_factory) else type(f.default) for f in fields(Recipe)}
+    kinds = {
+        f.name: f.default_factory if callable(f.default_factory) else type(f.default) for f in fields(Recipe)
+    }
     for name, value in table.items():
         if name not in kinds:
             raise ValueError(f"A recipe has no key {name!r}; its keys are {', '.join(kinds)}.")

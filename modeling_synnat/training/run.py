@@ -27,7 +27,15 @@ from modeling_synnat.training.trainer import TranslationTrainer
 
 TOKENIZER_SAMPLE = 500_000
 # Options that may differ when a run is resumed, since the weights do not depend on them.
-_INCIDENTAL = ("output_dir", "overwrite_output_dir", "logging_", "log_", "report_to", "disable_tqdm", "run_name")
+_INCIDENTAL = (
+    "output_dir",
+    "overwrite_output_dir",
+    "logging_",
+    "log_",
+    "report_to",
+    "disable_tqdm",
+    "run_name",
+)
 _INCIDENTAL += ("dataloader_num_workers", "local_rank", "use_cpu", "save_", "do_")
 # In a very short run the best few checkpoints include barely trained ones.
 _MAX_AVERAGING_LOSS = 1.0
@@ -55,8 +63,8 @@ def train(**options: Any) -> dict[str, Any]:
     identity |= {"train_file": corpus.fingerprint, "validation_file": validation.fingerprint}
     identity |= {"test_file": test and test.fingerprint}
     if parent_folder:
-        identity["model_name_or_path" if task.model_name_or_path else "init_from_teacher"] = checkpoint_digest(
-            parent_folder
+        identity["model_name_or_path" if task.model_name_or_path else "init_from_teacher"] = (
+            checkpoint_digest(parent_folder)
         )
     if task.tokenizer_name and tokenizer_folder:
         identity["tokenizer_name"] = digest(sorted(tokenizer_folder.glob("tokenizer*.json")))
@@ -78,7 +86,9 @@ def train(**options: Any) -> dict[str, Any]:
     model = build_model(task, settings, tokenizer)
     with args.main_process_first():
         packed = _pack(task, model, tokenizer, pairs)
-    logger.info("Training on %d pairs in %d batches; skipped: %s", packed.pairs, len(packed.batches), packed.skipped)
+    logger.info(
+        "Training on %d pairs in %d batches; skipped: %s", packed.pairs, len(packed.batches), packed.skipped
+    )
 
     # cuDNN plans attention anew for each shape, and token-budget batches have hundreds of shapes.
     torch.backends.cuda.enable_cudnn_sdp(False)
@@ -97,11 +107,20 @@ def train(**options: Any) -> dict[str, Any]:
         skipped_pairs=sum(packed.skipped.values()),
     )
     if task.optimizer == "muon":
-        adamw = {"lr": args.learning_rate, "betas": (args.adam_beta1, args.adam_beta2), "eps": args.adam_epsilon}
+        adamw = {
+            "lr": args.learning_rate,
+            "betas": (args.adam_beta1, args.adam_beta2),
+            "eps": args.adam_epsilon,
+        }
         trainer.optimizer = Muon(model, args.weight_decay, **adamw)
     trainer.train(resume_from_checkpoint=keeper.resume_point())
 
-    report = {"pairs": packed.pairs, "skipped": packed.skipped, "steps": trainer.state.global_step}
+    report = {
+        "pairs": packed.pairs,
+        "skipped": packed.skipped,
+        "steps": trainer.state.global_step,
+        "processes": args.world_size,
+    }
     report |= _average(trainer, keeper)
     if test:
         test_sources, test_references = test.columns()
@@ -117,7 +136,9 @@ def train(**options: Any) -> dict[str, Any]:
         if shortlist:
             save_shortlist(shortlist, stage.folder)
         logger.info("Saved %s; validation BLEU %.2f.", args.output_dir, report["validation_bleu"])
-    stage.finish(report, [*stage.folder.glob("checkpoint-*"), *stage.folder.glob("new-tokenizer"), keeper.best_folder])
+    stage.finish(
+        report, [*stage.folder.glob("checkpoint-*"), *stage.folder.glob("new-tokenizer"), keeper.best_folder]
+    )
     trainer.accelerator.wait_for_everyone()
     return report
 
@@ -127,7 +148,9 @@ def _save(model: Any, folder: Path, half: bool) -> None:
     if half:
         # The config still says float32, which is what the weights are loaded as.
         for path in folder.glob("model*.safetensors"):
-            save_file({name: weight.half() for name, weight in load_file(path).items()}, path, {"format": "pt"})
+            save_file(
+                {name: weight.half() for name, weight in load_file(path).items()}, path, {"format": "pt"}
+            )
 
 
 def _tokenizer_folder(name: str | None) -> Path | None:
@@ -148,7 +171,10 @@ def _pack(task: TranslationArguments, model: Any, tokenizer: Any, pairs: Any) ->
         pairs,
         tokenizer.backend_tokenizer,
         max_tokens=task.max_tokens,
-        max_lengths=(min(task.max_source_length or limit, limit), min(task.max_target_length or limit, limit)),
+        max_lengths=(
+            min(task.max_source_length or limit, limit),
+            min(task.max_target_length or limit, limit),
+        ),
         student=student,
         marker_rate=task.marker_rate if student and MARKERS[0] in tokenizer.get_vocab() else 0,
     )

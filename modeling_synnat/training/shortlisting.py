@@ -30,7 +30,9 @@ def fit_shortlist(network: Network, batches: Dataset, translate: Callable[[], li
             sentences += [row[row >= 0].tolist() for row in batch[name].reshape(batch["size"], -1)]
         if (tokens := tokens + len(batch["labels"])) > _SAMPLE_TOKENS:
             break
-    widest = learn_shortlist(sides["input_ids"], sides["labels"], size, min(1024, max(512, size // 16)), _WIDTHS[-1])
+    widest = learn_shortlist(
+        sides["input_ids"], sides["labels"], size, min(1024, max(512, size // 16)), _WIDTHS[-1]
+    )
     unrestricted = translate()
     try:
         for shortlist in map(widest.narrowed, _WIDTHS):

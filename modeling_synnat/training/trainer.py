@@ -19,7 +19,9 @@ from modeling_synnat.teacher.teacher import TeacherOptions, TransformersTeacher
 class GlancingSchedule(TrainerCallback):
     """Lowers the glance ratio linearly over the run. It follows the step, so resuming restores it."""
 
-    def on_step_begin(self, args: Any, state: Any, control: Any, *, model: SynNATModel, **kwargs: Any) -> None:
+    def on_step_begin(
+        self, args: Any, state: Any, control: Any, *, model: SynNATModel, **kwargs: Any
+    ) -> None:
         first, last = model.config.glance_ratio, model.config.final_glance_ratio
         model.glance_ratio = first + (min(first, last) - first) * state.global_step / state.max_steps
 
@@ -43,7 +45,11 @@ class TranslationTrainer(Trainer):
         self._summed_since = time.perf_counter()
 
     def compute_loss(
-        self, model: Any, inputs: dict[str, Tensor], return_outputs: bool = False, num_items_in_batch: Any = None
+        self,
+        model: Any,
+        inputs: dict[str, Tensor],
+        return_outputs: bool = False,
+        num_items_in_batch: Any = None,
     ) -> Tensor:
         if self.is_student:
             outputs = model(**inputs, num_items_in_batch=num_items_in_batch)
@@ -66,7 +72,10 @@ class TranslationTrainer(Trainer):
             sums = {name: self.accelerator.reduce(value, "sum").item() for name, value in self._sums.items()}
             tokens, now = sums.pop("tokens"), time.perf_counter()
             logs |= {name: total / tokens for name, total in sums.items()}
-            logs |= {"tokens_per_second": tokens / (now - self._summed_since), "skipped_pairs": self.skipped_pairs}
+            logs |= {
+                "tokens_per_second": tokens / (now - self._summed_since),
+                "skipped_pairs": self.skipped_pairs,
+            }
             if self.is_student:
                 logs["glance_ratio"] = self.model.glance_ratio
             self._sums.clear()

@@ -54,9 +54,13 @@ def test_loss_and_gradient_sum_over_all_alignments(cases, seed):
     columns, _ = picked_log_softmax(logits, column_ids(targets, BLANK, 5))
     loss = negative_log_likelihood(columns, slot_counts, targets, lengths)
     log_probs = logits.log_softmax(2)
-    expected = torch.stack([-path_scores(log_probs[i], alignments(*c)).logsumexp(0) for i, c in enumerate(cases)])
+    expected = torch.stack(
+        [-path_scores(log_probs[i], alignments(*c)).logsumexp(0) for i, c in enumerate(cases)]
+    )
     torch.testing.assert_close(loss, expected)
-    torch.testing.assert_close(torch.autograd.grad(loss.sum(), logits), torch.autograd.grad(expected.sum(), logits))
+    torch.testing.assert_close(
+        torch.autograd.grad(loss.sum(), logits), torch.autograd.grad(expected.sum(), logits)
+    )
 
 
 def test_picked_log_softmax_has_the_true_gradient():
@@ -72,7 +76,9 @@ def test_collapse_merges_repeats_then_drops_blanks(labels):
 
 
 def test_a_blank_keeps_a_real_repeat():
-    assert surviving(torch.tensor([[1, 1, BLANK, 1, 2]]), BLANK).tolist() == [[True, False, False, True, True]]
+    assert surviving(torch.tensor([[1, 1, BLANK, 1, 2]]), BLANK).tolist() == [
+        [True, False, False, True, True]
+    ]
 
 
 @pytest.mark.parametrize(("target", "slots"), [([0, 1, 2], 3), ([0, 0, 1], 4), ([2, 2, 2], 5)])

@@ -19,7 +19,9 @@ def choose_in_a_loop(head, states, scores, tokens, embeddings):
         for candidate in range(count):
             order[0, slot] = torch.arange(count).roll(-candidate)
             counted = (torch.arange(slots) == slot)[None]
-            losses.append(head.loss(states, scores.gather(2, order), tokens.gather(2, order), counted, embeddings))
+            losses.append(
+                head.loss(states, scores.gather(2, order), tokens.gather(2, order), counted, embeddings)
+            )
         order[0, slot] = torch.arange(count).roll(-int(torch.stack(losses).argmin()))
     return tokens.gather(2, order)[:, :, 0]
 

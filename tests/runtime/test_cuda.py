@@ -15,7 +15,11 @@ pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a G
 
 
 def decoded(engine, sources):
-    found = {i: row[row != 0].tolist() for batch, rows, _ in engine.decode(sources) for i, row in zip(batch, rows, strict=True)}
+    found = {
+        i: row[row != 0].tolist()
+        for batch, rows, _ in engine.decode(sources)
+        for i, row in zip(batch, rows, strict=True)
+    }
     return [found[i] for i in range(len(sources))]
 
 
@@ -23,7 +27,9 @@ def decoded(engine, sources):
 @pytest.mark.parametrize("head", [True, False])
 def test_graphs_agree_with_eager(ctc, candidates, head):
     torch.manual_seed(0)
-    config = SynNATConfig(vocab_size=50, d_model=64, encoder_layers=1, decoder_layers=1, ctc=ctc, neighbour_head=head)
+    config = SynNATConfig(
+        vocab_size=50, d_model=64, encoder_layers=1, decoder_layers=1, ctc=ctc, neighbour_head=head
+    )
     network, rng = SynNATModel(config).eval().network, random.Random(0)
     sources = [rng.choices(range(1, 50), k=rng.randint(1, 20)) for _ in range(100)]
     expected = decoded(TorchEngine(copy.deepcopy(network), candidates, None, None), sources)

@@ -1,0 +1,130 @@
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import toy
+
+from modeling_synnat import Translator
+from modeling_synnat.training.recipe import RecipeRun
+from modeling_synnat.training.recipe_file import read_recipe
+
+RECIPES = Path(__file__).parents[2] / "run_scripts" / "recipes"
+TOY_RECIPE = """
+source_lang = "de"
+target_lang = "en"
+train = ["train"]
+validation = "valid"
+
+[training]
+vocab_size = 500
+max_tokens = 400
+max_steps = 90
+eval_steps = 15
+save_steps = 30
+learning_rate = 0.01
+use_cpu = true
+disable_tqdm = true
+
+[distillation]
+shard_size = 400
+
+[training.config]
+""" + "".join(f"{name} = {value}\n" for name, value in (toy.SHAPE | {"dropout": 0.05}).items())
+
+
+@pytest.fixture
+def recipe(toy_data, tmp_path):
+    (tmp_path / "toy.toml").write_text(TOY_RECIPE)
+    return [str(tmp_path / "toy.toml"), "--data-dir", str(toy_data)]
+
+
+def test_killed_in_every_stage_it_ends_like_an_unbroken_run(recipe, synnat, tmp_path):
+    whole, broken = tmp_path / "whole", tmp_path / "broken"
+    table = synnat("recipe", *recipe, "--output", whole)
+    assert "teacher" in table and "onnx" in table
+    kills = [
+        ("*/teacher/new-tokenizer", 1),
+        (
+            "*/teacher/checkpoint-60/trainer_state.json",
+            1,
+        ),  # Weights and optimiser are written, the rest is not.
+        ("*/distilled/shards/800.jsonl", 1),
+        ("*/student/checkpoint-60/config.json", 1),
+        ("*/student/tokenizer_config.json", 1),  # The final weights are written.
+        ("*/broken/export", 1),
+    ]
+    for pattern, count in kills:
+        command = [
+            sys.executable,
+            Path(__file__).with_name("killed_recipe.py"),
+            pattern,
+            str(count),
+            "recipe",
+            *recipe,
+        ]
+        killed = subprocess.run([*command, "--output", broken], capture_output=True, text=True)
+        assert killed.returncode == -signal.SIGKILL, (pattern, killed.stderr)
+    synnat("recipe", *recipe, "--output", broken)
+    for name in (
+        "teacher/model.safetensors",
+        "distilled/corpus.jsonl",
+        "student/model.safetensors",
+        "export/model.onnx",
+    ):
+        assert (broken / name).read_bytes() == (whole / name).read_bytes(), name
+    assert Translator(whole / "export").translate("Otto will Hunde malen.") == "Otto wants to paint dogs."
+
+    written = {path: path.stat().st_mtime_ns for path in whole.rglob("*.*")}
+    assert synnat("recipe", *recipe, "--output", whole) == table
+    with pytest.raises(SystemExit, match=r"distilled was made with other settings \(num_beams\)"):
+        synnat("recipe", *recipe, "--output", whole, "--set", "distillation.num_beams=2")
+    assert {path: path.stat().st_mtime_ns for path in whole.rglob("*.*")} == written
+
+
+def test_back_translation_and_source_only_text_reach_the_student(recipe, toy_data, tmp_path):
+    extra = toy.write_corpus(tmp_path / "extra", toy.pairs(20, seed=5))
+    values = {"monolingual": f"{extra}.de", "target_monolingual": f"{extra}.en", "keep_references": True}
+    run = RecipeRun(read_recipe(recipe[0], values, ["training.eval_steps=90"], toy_data), tmp_path / "run")
+    _, options = run.prepare()
+    assert options["train_file"] == [str(tmp_path / "run/distilled/corpus.jsonl"), str(toy_data / "train")]
+    first = json.loads((tmp_path / "run/back_translated/corpus.jsonl").read_text().splitlines()[0])[
+        "translation"
+    ]
+    assert first["en"] == toy.pairs(1, seed=5)[0][1] and " will " in first["de"]
+    report = json.loads((tmp_path / "run/distilled/stage.json").read_text())["report"]
+    assert report["sources"] == len((toy_data / "train.de").read_text().splitlines()) + 40
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("student.config.decoder_attention_heads=5", "divisor of d_model"),
+        ("student.max_step=5", "Did you mean max_steps"),
+        ("distillation.beams=5", "Unknown distillation option beams"),
+        ("test=nowhere", "No such corpus"),
+        ("colour=red", "no key 'colour'"),
+    ],
+)
+def test_a_fault_in_a_late_stage_stops_the_first(recipe, synnat, tmp_path, change, message):
+    with pytest.raises(SystemExit, match=message):
+        synnat("recipe", *recipe, "--output", tmp_path / "run", "--set", change)
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("path", sorted(RECIPES.glob("*.toml")), ids=lambda path: path.stem)
+def test_every_shipped_recipe_is_valid(path, toy_data, tmp_path):
+    corpus = f"{toy_data}/valid.de,{toy_data}/valid.en"
+    data = {
+        "train": corpus,
+        "validation": corpus,
+        "test": corpus,
+        "monolingual": [],
+        "target_monolingual": [],
+    }
+    run = RecipeRun(read_recipe(path, data | {"training.use_cpu": True}), tmp_path)
+    assert (
+        run.recipe.teacher_model or "d_model=" in run.recipe.options(run.recipe.teacher)["config_overrides"]
+    )

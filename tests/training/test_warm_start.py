@@ -1,0 +1,98 @@
+import json
+
+import pytest
+import sentencepiece
+import torch
+import toy
+from transformers import AutoModel, MarianConfig, MarianMTModel, MarianTokenizer
+
+from modeling_synnat import Translator
+from modeling_synnat.data.tokenizer import load_tokenizer
+from modeling_synnat.training.arguments import split_options
+from modeling_synnat.training.models import build_model, model_settings
+from modeling_synnat.training.run import train
+
+
+@pytest.fixture(scope="module")
+def opus_mt(toy_data, tmp_path_factory):
+    """A checkpoint in Opus-MT's layout: a SentencePiece model a language, and one vocabulary with <pad> last."""
+    folder, pieces = tmp_path_factory.mktemp("opus"), ["</s>", "<unk>"]
+    for side, language in (("source", "de"), ("target", "en")):
+        with (folder / f"{side}.spm").open("wb") as stream:
+            limits = {"vocab_size": 70, "hard_vocab_limit": False, "minloglevel": 2}
+            sentencepiece.SentencePieceTrainer.train(
+                input=toy_data / f"train.{language}", model_writer=stream, **limits
+            )
+        model = sentencepiece.SentencePieceProcessor(model_file=str(folder / f"{side}.spm"))
+        pieces += [model.id_to_piece(index) for index in range(3, len(model))]
+    vocabulary = {piece: index for index, piece in enumerate(dict.fromkeys([*pieces, "<pad>"]))}
+    (folder / "vocab.json").write_text(json.dumps(vocabulary))
+    MarianTokenizer(
+        *(str(folder / name) for name in ("source.spm", "target.spm", "vocab.json"))
+    ).save_pretrained(folder)
+    ids = {
+        "vocab_size": len(vocabulary),
+        "pad_token_id": vocabulary["<pad>"],
+        "decoder_start_token_id": vocabulary["<pad>"],
+    }
+    config = MarianConfig(**toy.SHAPE, **ids, activation_function="swish", scale_embedding=True, init_std=0.1)
+    MarianMTModel(config).save_pretrained(folder)
+    return folder
+
+
+def test_the_student_starts_as_the_teachers_encoder(opus_mt, toy_data, held_out, tmp_path):
+    task, _ = split_options(
+        toy.training_options(toy_data, init_from_teacher=str(opus_mt), output_dir=str(tmp_path))
+    )
+    tokenizer = load_tokenizer(opus_mt)
+    theirs = MarianTokenizer.from_pretrained(opus_mt)(held_out[0], padding=True, return_tensors="pt")
+    assert MarianTokenizer.from_pretrained(opus_mt).get_vocab().items() <= tokenizer.get_vocab().items()
+    assert tokenizer.batch_decode(theirs.input_ids, skip_special_tokens=True) == held_out[0]
+    assert tokenizer.decode(tokenizer("東京 <pad>").input_ids, skip_special_tokens=True) == "東京 <pad>"
+    student = build_model(task, model_settings(task), tokenizer).eval()
+    torch.testing.assert_close(
+        student.network.encode(theirs.input_ids, theirs.attention_mask.bool()).states,
+        MarianMTModel.from_pretrained(opus_mt).get_encoder()(**theirs).last_hidden_state,
+    )
+
+
+def test_a_student_of_opus_mt_learns_and_translates(opus_mt, toy_data, tmp_path):
+    train(
+        **toy.training_options(
+            toy_data, init_from_teacher=str(opus_mt), output_dir=str(tmp_path), marker_rate=0.1
+        )
+    )
+    assert (
+        Translator(tmp_path, engine="torch").translate("Otto will rote Hunde malen.")
+        == "Otto wants to paint red dogs."
+    )
+
+
+def test_another_width_than_the_teachers_is_refused(opus_mt, toy_data, tmp_path):
+    with pytest.raises(ValueError, match="d_model is 64, but the teacher's encoder has 48"):
+        train(
+            **toy.training_options(
+                toy_data, {"d_model": 64}, init_from_teacher=str(opus_mt), output_dir=str(tmp_path)
+            )
+        )
+
+
+def test_fine_tuning_changes_a_word_and_keeps_the_rest(trained, toy_data, tmp_path):
+    swapped = [(de, en.replace("dogs", "books")) for de, en in toy.pairs(300, seed=2)]
+    corpus = toy.write_corpus(tmp_path / "own", swapped)
+    changes = {
+        "train_file": [corpus],
+        "validation_file": corpus,
+        "max_steps": 30,
+        "output_dir": str(tmp_path / "tuned"),
+    }
+    train(
+        **toy.training_options(
+            toy_data, model_name_or_path=str(trained("synnat_ctc")), store_fp16=True, **changes
+        )
+    )
+    assert AutoModel.from_pretrained(tmp_path / "tuned").dtype == torch.float32
+    outputs = Translator(tmp_path / "tuned", engine="torch").translate(
+        ["Otto will Hunde malen.", "Anna will Äpfel kaufen."]
+    )
+    assert outputs == ["Otto wants to paint books.", "Anna wants to buy apples."]
