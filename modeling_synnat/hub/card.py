@@ -9,8 +9,6 @@ from huggingface_hub import EvalResult, ModelCard
 
 from modeling_synnat.data.files import PathLike, read_json
 from modeling_synnat.data.stage import RECORD
-from modeling_synnat.model import SynNATConfig
-from modeling_synnat.model.card import as_text, basic_card
 from modeling_synnat.text.lines import read_lines
 
 _TEMPLATE = Path(__file__).with_name("card_template.md")
@@ -30,6 +28,10 @@ class CardFacts:
 
 
 def build_card(folder: Path, repo_id: str, facts: CardFacts) -> ModelCard:
+    # Imported late, so that a missing token is reported without waiting for torch.
+    from modeling_synnat.model import SynNATConfig
+    from modeling_synnat.model.card import as_text, basic_card
+
     config = SynNATConfig.from_pretrained(folder)
     scores = {name: read_json(path) for name, path in facts.scores.items()}
     templates = jinja2.Environment(finalize=as_text, undefined=jinja2.StrictUndefined, trim_blocks=True)

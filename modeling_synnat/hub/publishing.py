@@ -8,11 +8,11 @@ from huggingface_hub import CommitOperationAdd, HfApi, get_token
 from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.utils import validate_repo_id
 
-from modeling_synnat import model as remote_code
 from modeling_synnat.data.files import PathLike, find_checkpoint, is_export
 from modeling_synnat.hub.card import CardFacts, build_card
 from modeling_synnat.runtime.settings import read_settings
 
+_REMOTE_CODE = Path(__file__).parent.parent / "model"
 # A training folder holds more, such as settings with local paths. Only these leave the machine.
 _UPLOADED = (
     "config.json",
@@ -59,7 +59,7 @@ def publish(
     if is_export(folder):
         raise ValueError(f"{model} is an export; publish the checkpoint that it was made from.")
     repo_id = check_destination(repo_id, token, overwrite)
-    code = [path for path in Path(remote_code.__file__).parent.glob("*.py") if path.name != "__init__.py"]
+    code = [path for path in _REMOTE_CODE.glob("*.py") if path.name != "__init__.py"]
     files: dict[str, Path | bytes] = {
         path.name: path for pattern in _UPLOADED for path in folder.glob(pattern)
     }

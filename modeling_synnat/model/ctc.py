@@ -42,7 +42,6 @@ def viterbi(
 
     Logits serve as well as log-probabilities: every path pays each slot's normaliser once.
     """
-    batch, slots, _ = columns.shape
     # States alternate blank, token, blank, ..., blank.
     state = torch.arange(2 * targets.shape[1] + 1, device=targets.device)
     column_of_state = (state + 1) // 2 * (state % 2)
@@ -56,7 +55,7 @@ def viterbi(
     # A state is entered from two back, one back or itself; two back only between different labels.
     may_skip = labels != functional.pad(labels, (2, 0), value=blank_id)[:, :-2]
     entry_cost = functional.pad(torch.where(may_skip, 0.0, -torch.inf)[:, :, None], (0, 2))
-    padded = columns.new_full((batch, len(state) + 2), -torch.inf)
+    padded = columns.new_full((len(columns), len(state) + 2), -torch.inf)
     best, predecessors = padded[:, 2:], padded.unfold(1, 3, 1)
     best[:, :2] = emissions[:, 0, :2]
     moves = []

@@ -36,6 +36,13 @@ class CheckpointKeeper(TrainerCallback):
             raise ValueError(f"{self.folder} was started on {before} processes: resume it on as many.")
         return newest and str(newest)
 
+    def on_step_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        # Resumed from a checkpoint of the last step, the Trainer would take one step more.
+        if state.global_step >= state.max_steps:
+            control.should_save = False
+
+    on_epoch_end = on_step_end
+
     def on_evaluate(self, args: Any, state: Any, control: Any, *, model: Any, **kwargs: Any) -> None:
         if state.is_world_process_zero and state.global_step in self._best_steps(state):
             with replacing(self._weights_file(state.global_step)) as draft:

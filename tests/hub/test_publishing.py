@@ -9,7 +9,7 @@ import threading
 
 import pytest
 import toy
-from huggingface_hub import ModelCard, constants
+from huggingface_hub import ModelCard
 from mock_hub import TOKEN, MockHub
 
 SOURCE, TARGET = "Otto will Hunde malen.", "Otto wants to paint dogs."
@@ -27,11 +27,14 @@ def hub(monkeypatch):
             "HF_HUB_DISABLE_XET": "1",
         }.items():
             monkeypatch.setenv(name, value)
-        # This process has read the environment already.
-        monkeypatch.setattr(constants, "ENDPOINT", server.url)
-        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
         yield server
         server.shutdown()
+
+
+def publish(*words):
+    """In a process of its own, because the client reads its endpoint as it is imported."""
+    command = [sys.executable, "-m", "modeling_synnat", "publish", *words]
+    return subprocess.run(command, capture_output=True, text=True)
 
 
 def python(code, folder):
@@ -43,10 +46,8 @@ def python(code, folder):
     return done.stdout.splitlines()
 
 
-def test_a_published_model_works_for_a_stranger_as_its_card_says(hub, synnat, trained, tmp_path):
-    assert (
-        synnat("publish", trained("synnat_ctc"), "toy", "--example", SOURCE).strip() == f"{hub.url}/alice/toy"
-    )
+def test_a_published_model_works_for_a_stranger_as_its_card_says(hub, trained, tmp_path):
+    assert publish(trained("synnat_ctc"), "toy", "--example", SOURCE).stdout == f"{hub.url}/alice/toy\n"
     assert hub.private["alice/toy"] and "stage.json" not in hub.repos["alice/toy"]
     with_transformers, with_synnat = re.findall(
         r"```python\n(.*?)```", hub.repos["alice/toy"]["README.md"].decode(), re.S
@@ -65,8 +66,7 @@ print([result["translation_text"] for result in translate([{SOURCE!r}] * 2, batc
         str([TARGET] * 2),
     ]
     assert python(with_synnat, tmp_path) == [TARGET]
-    with pytest.raises(SystemExit, match="already holds a model"):
-        synnat("publish", trained("glat"), "alice/toy")
+    assert "already holds a model" in publish(trained("glat"), "alice/toy").stderr
 
 
 def test_the_model_and_both_trainers_push_everything(hub, trained, toy_data, tmp_path):
@@ -94,17 +94,17 @@ main(["train", *{flags!r}, "--push_to_hub"])
         assert needed <= hub.repos[f"alice/{name}"].keys()
 
 
-def test_each_way_to_fail_has_its_message(hub, synnat, trained, monkeypatch):
+def test_each_way_to_fail_has_its_message(hub, trained, monkeypatch):
     def fails(repo_id, message):
-        with pytest.raises(SystemExit, match=message):
-            synnat("publish", trained("glat"), repo_id)
+        done = publish(trained("glat"), repo_id)
+        assert done.returncode == 1 and message in done.stderr and done.stderr.count("\n") == 1
 
     fails("bob/toy", "the token may not write there")
     fails("no spaces/toy", "Repo id must")
     monkeypatch.setenv("HF_TOKEN", "hf_wrong")
     fails("alice/toy", "the token is not valid")
     with MockHub() as closed:
-        monkeypatch.setattr(constants, "ENDPOINT", closed.url)
+        monkeypatch.setenv("HF_ENDPOINT", closed.url)
     fails("alice/toy", "Cannot reach the Hub")
     monkeypatch.delenv("HF_TOKEN")
     fails("alice/toy", "No Hub token")

@@ -95,7 +95,8 @@ def test_back_translation_and_source_only_text_reach_the_student(recipe, toy_dat
     ]
     assert first["en"] == toy.pairs(1, seed=5)[0][1] and " will " in first["de"]
     report = json.loads((tmp_path / "run/distilled/stage.json").read_text())["report"]
-    assert report["sources"] == len((toy_data / "train.de").read_text().splitlines()) + 40
+    back_translated = json.loads((tmp_path / "run/back_translated/stage.json").read_text())["report"]["written"]
+    assert report["sources"] == len((toy_data / "train.de").read_text().splitlines()) + back_translated + 20
 
 
 @pytest.mark.parametrize(
