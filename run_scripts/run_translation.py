@@ -1,6 +1,6 @@
 """`synnat train` as a script for Accelerate:
 
-accelerate launch --config_file run_scripts/accelerate/multi_gpu.yaml run_scripts/run_translation.py \\
+accelerate launch --config_file run_scripts/accelerate_configs/multi_gpu.yaml run_scripts/run_translation.py \\
     --dataset_name wmt/wmt16 --dataset_config_name ro-en --source_lang ro --target_lang en --output_dir runs/ro-en
 """
 

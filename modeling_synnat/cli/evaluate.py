@@ -44,7 +44,7 @@ def main(argv: list[str]) -> None:
         raise ValueError("Give --model or --hypotheses, not both.")
 
     if args.references:
-        sources, references = [], list(read_lines(args.references))
+        references = list(read_lines(args.references))
         if not any(map(str.strip, references)):
             raise ValueError(f"{args.references} is empty.")
     else:

@@ -50,6 +50,7 @@ def main(argv: list[str] | None = None) -> None:
     except (ValueError, OSError, ModuleNotFoundError) as error:
         if os.environ.get("SYNNAT_TRACEBACK"):
             raise
-        named_file = isinstance(error, OSError) and error.filename
-        message = f"{error.filename}: {error.strerror}" if named_file else str(error)  # type: ignore[attr-defined]
+        message = str(error)
+        if isinstance(error, OSError) and error.filename:
+            message = f"{error.filename}: {error.strerror}"
         sys.exit(f"synnat {command}: {' '.join(message.split())}")

@@ -99,7 +99,11 @@ class Corpus:
 
 
 def open_corpus(
-    specs: str | Sequence[str], source_lang: str, target_lang: str, *, needs_targets: bool = True
+    specs: str | Sequence[str],
+    source_lang: str | None,
+    target_lang: str | None,
+    *,
+    needs_targets: bool = True,
 ) -> Corpus:
     """Reads the files through once, so that a fault is reported before any long work."""
     if not source_lang or not target_lang or source_lang == target_lang:

@@ -50,7 +50,7 @@ def compare_systems(
     outputs: dict[str, list[list[str]]] = {}
     outputs_without_repeats: dict[str, list[list[str]]] = {}
     systems: dict[str, dict[str, Any]] = {}
-    lineup = []
+    lineup: list[contenders.Contender] = []
     for name, seeds in folders.items():
         if name in AUTOREGRESSIVE:
             model, tokenizer = load_autoregressive(seeds[0])

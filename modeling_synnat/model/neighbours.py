@@ -53,7 +53,7 @@ class NeighbourHead(nn.Module):
         origin = context_slots(labels, self.config.blank_id, self.window)
         contexts = self.as_context(nodes[:, :, 0]).take_along_dim(origin[:, :, None], dim=1)
         adjacent = origin == torch.arange(labels.shape[1], device=labels.device) - 1
-        repeat = torch.where(adjacent[:, :, None], *self.as_repeat(nodes).unbind(3))
+        repeat = _repeat_score(self.as_repeat(nodes), adjacent[:, :, None])
         scores = _pair_scores(
             contexts[:, :, None],
             labels.gather(1, origin)[:, :, None],
@@ -85,7 +85,7 @@ class NeighbourHead(nn.Module):
             return x.index_select(1, inside).reshape(batch, slots, window * count, *x.shape[3:])
 
         adjacent = torch.arange(window * count, device=tokens.device) < count
-        repeat = torch.where(adjacent, *following(self.as_repeat(nodes)).unbind(3))
+        repeat = _repeat_score(following(self.as_repeat(nodes)), adjacent)
         next_tokens = following(tokens)
         pairs = _pair_scores(
             self.as_context(nodes),
@@ -117,6 +117,10 @@ class NeighbourHead(nn.Module):
         )
         first_log_prob = scores[:, 0].float().log_softmax(1)[:, :1]
         return labels[:, :slots], torch.cat([first_log_prob, step_log_probs], dim=1)[:, :slots]
+
+
+def _repeat_score(both: Tensor, adjacent: Tensor) -> Tensor:
+    return torch.where(adjacent, both[..., 0], both[..., 1])
 
 
 def _pair_scores(

@@ -61,7 +61,13 @@ class OnnxEngine:
         options.add_session_config_entry("session.force_spinning_stop", "1")
         options.log_severity_level = 3
         try:
-            return onnxruntime.InferenceSession(self.graph, options, providers=["CPUExecutionProvider"])
+            return onnxruntime.InferenceSession(
+                self.graph,
+                options,
+                providers=["CPUExecutionProvider"],
+                # The fused kernel is not vectorised, and takes seven times as long as its two parts.
+                disabled_optimizers=["SkipLayerNormFusion"],
+            )
         except onnxruntime.capi.onnxruntime_pybind11_state.InvalidProtobuf as error:
             raise ValueError(f"{self.graph} is damaged: delete it, or export it again.") from error
 
@@ -76,7 +82,8 @@ class OnnxEngine:
 
         def run(batch: list[int]) -> Decoded:
             input_ids = np.array([sources[index] for index in batch], np.int64)
-            return batch, *session.run(None, {"input_ids": input_ids})
+            tokens, scores = session.run(None, {"input_ids": input_ids})
+            return batch, tokens, scores
 
         if not shared_out:
             return list(map(run, batches))

@@ -95,7 +95,7 @@ class Translator:
         self._engine = load_engine(self.engine, folder, candidates, threads, batch_size)
 
     @overload
-    def translate(self, text: str) -> str: ...
+    def translate(self, text: str) -> str: ...  # type: ignore[overload-overlap]
     @overload
     def translate(self, text: Iterable[str]) -> list[str]: ...
     def translate(self, text: str | Iterable[str]) -> str | list[str]:

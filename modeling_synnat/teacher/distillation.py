@@ -51,7 +51,11 @@ def distill(
     if shard_size < 1:
         raise ValueError(f"shard_size is {shard_size}, but must be at least 1.")
     processes = PartialState()
-    settings = {"teacher": checkpoint_digest(folder), "corpus": corpus.fingerprint, "backend": backend}
+    settings: dict[str, Any] = {
+        "teacher": checkpoint_digest(folder),
+        "corpus": corpus.fingerprint,
+        "backend": backend,
+    }
     settings |= {"shard_size": shard_size, **asdict(options)}
     stage = Stage(output_dir, settings, overwrite, [folder, *corpus.paths])
     if stage.report is not None:

@@ -34,7 +34,7 @@ class CheckpointKeeper(TrainerCallback):
         )
         if newest and (before := read_json(newest / _COMPLETE)["processes"]) != self.processes.num_processes:
             raise ValueError(f"{self.folder} was started on {before} processes: resume it on as many.")
-        return newest and str(newest)
+        return str(newest) if newest else None
 
     def on_step_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
         # Resumed from a checkpoint of the last step, the Trainer would take one step more.

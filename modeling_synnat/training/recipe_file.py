@@ -40,6 +40,10 @@ class Recipe:
             raise ValueError("The recipe needs train, or else teacher_model and monolingual.")
         if self.target_monolingual and not self.train:
             raise ValueError("target_monolingual is back-translated by a model that needs train.")
+        if "model_name_or_path" not in self.student:
+            # Every slot passes through the decoder, so its depth decides the speed.
+            layers = self.training.get("config", {}).get("decoder_layers", 2)
+            self.student["config"] = {"decoder_layers": layers} | self.student.get("config", {})
 
     def options(self, *tables: Table) -> Table:
         """Arguments for `train`: the `training` table, overlaid with `tables`."""
@@ -88,7 +92,7 @@ def read_recipe(
                 raise ValueError(f"Cannot set {dotted}: {parent} is not a table.")
         inner[name] = value
 
-    kinds = {
+    kinds: Table = {
         f.name: f.default_factory if callable(f.default_factory) else type(f.default) for f in fields(Recipe)
     }
     for name, value in table.items():

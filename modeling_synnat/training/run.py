@@ -35,8 +35,12 @@ _INCIDENTAL = (
     "report_to",
     "disable_tqdm",
     "run_name",
+    "dataloader_num_workers",
+    "local_rank",
+    "use_cpu",
+    "save_",
+    "do_",
 )
-_INCIDENTAL += ("dataloader_num_workers", "local_rank", "use_cpu", "save_", "do_")
 # In a very short run the best few checkpoints include barely trained ones.
 _MAX_AVERAGING_LOSS = 1.0
 

@@ -9,9 +9,9 @@ from modeling_synnat.evaluation.scores import bleu
 from modeling_synnat.model.network import Network
 from modeling_synnat.runtime.shortlist import SearchedVocabulary, Shortlist, learn_shortlist
 
-_WIDTHS = (16, 32, 64)
+_WIDTHS = (12, 24, 48)
 # BLEU of the shortlisted translations against the unrestricted ones.
-_MIN_AGREEMENT = 99.0
+_MIN_AGREEMENT = 99.5
 _SAMPLE_TOKENS = 10_000_000
 # Below this size the whole output layer is about as cheap.
 _MIN_VOCABULARY = 2000
@@ -31,7 +31,7 @@ def fit_shortlist(network: Network, batches: Dataset, translate: Callable[[], li
         if (tokens := tokens + len(batch["labels"])) > _SAMPLE_TOKENS:
             break
     widest = learn_shortlist(
-        sides["input_ids"], sides["labels"], size, min(1024, max(512, size // 16)), _WIDTHS[-1]
+        sides["input_ids"], sides["labels"], size, min(1024, max(256, size // 16)), _WIDTHS[-1]
     )
     unrestricted = translate()
     try:

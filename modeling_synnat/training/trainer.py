@@ -97,6 +97,6 @@ class TranslationTrainer(Trainer):
         sources, references = self.eval_dataset
         metrics = {"eval_bleu": bleu(self.translate(sources), references), "eval_samples": len(sources)}
         self.log(metrics)
-        self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
+        self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         self._summed_since += time.perf_counter() - started
         return metrics

@@ -95,7 +95,9 @@ def test_back_translation_and_source_only_text_reach_the_student(recipe, toy_dat
     ]
     assert first["en"] == toy.pairs(1, seed=5)[0][1] and " will " in first["de"]
     report = json.loads((tmp_path / "run/distilled/stage.json").read_text())["report"]
-    back_translated = json.loads((tmp_path / "run/back_translated/stage.json").read_text())["report"]["written"]
+    back_translated = json.loads((tmp_path / "run/back_translated/stage.json").read_text())["report"][
+        "written"
+    ]
     assert report["sources"] == len((toy_data / "train.de").read_text().splitlines()) + back_translated + 20
 
 
