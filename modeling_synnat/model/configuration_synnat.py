@@ -89,11 +89,6 @@ class SynNATConfig(PreTrainedConfig):
     length_loss_weight: float = 0.1
     glance_ratio: float = 0.5
     final_glance_ratio: float = 0.3
-    x_train_k: int = 8
-    x_detach: bool = False
-    x_weight: float = 1.0
-    x_ngram: float = 0.0
-    x_revealed: bool = False
 
     source_lang: str | None = None
     target_lang: str | None = None

@@ -74,20 +74,3 @@ def surviving(labels: Tensor, blank_id: int) -> Tensor:
     """True on the slots that outlive the collapse: repeats merge first, then blanks go."""
     before = functional.pad(labels, (1, 0), value=blank_id)[:, :-1]
     return (labels != before) & (labels != blank_id)
-
-
-def bigram_loss(log_probs, columns, slot_mask, targets, target_mask):
-    p = columns.exp() * slot_mask[:, :, None]
-    run = (columns[:, :, 0] * slot_mask).cumsum(1)
-    gap = ((run - columns[:, :, 0] * slot_mask)[:, None, :] - run[:, :, None]).clamp(max=0).exp().triu(1)
-    first, second = p[:, :, 1:-1], p[:, :, 2:]
-    with torch.autocast(p.device.type, enabled=False):
-        counts = (first * (gap @ second)).sum(1)
-    counts = counts - (targets[:, 1:] == targets[:, :-1]) * (first[:, :-1] * second[:, 1:]).sum(1)
-    real = target_mask[:, 1:]
-    code = targets[:, :-1] * log_probs.shape[2] + targets[:, 1:]
-    wanted = ((code[:, :, None] == code[:, None]) & real[:, None]).sum(2).clamp(min=1)
-    matches = ((counts / wanted).clamp(max=1) * real).sum(1)
-    merged = ((log_probs[:, 1:, :-1] + log_probs[:, :-1, :-1]).exp().sum(2) * slot_mask[:, 1:]).sum(1)
-    expected = (slot_mask.sum(1) - p[:, :, 0].sum(1) - merged - 1).clamp(min=0)
-    return 1 - 2 * matches / (expected + real.sum(1)).clamp(min=1)

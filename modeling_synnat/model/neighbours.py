@@ -40,8 +40,8 @@ class NeighbourHead(nn.Module):
         return (self.state(states)[:, :, None] + self.token(tokens, embeddings)).relu()
 
     def contestants(self, logits: Tensor, labels: Tensor) -> Tensor:
-        """Each slot's label, then its best tokens: (batch, slots, 1 + rivals)."""
-        rivals = logits.topk(min(self.config.x_train_k, logits.shape[2])).indices
+        """Each slot's label, then its best tokens: twice as many as decoding keeps, for more to learn from."""
+        rivals = logits.topk(min(2 * self.config.neighbour_candidates, logits.shape[2])).indices
         return torch.cat([labels[:, :, None], rivals], dim=2)
 
     def loss(
@@ -59,7 +59,7 @@ class NeighbourHead(nn.Module):
             labels.gather(1, origin)[:, :, None],
             self.as_candidate(nodes),
             tokens,
-            log_probs.detach() if self.config.x_detach else log_probs,
+            log_probs,
             repeat,
         )[:, :, 0]
         listed_twice = functional.pad(rivals == labels[:, :, None], (1, 0))

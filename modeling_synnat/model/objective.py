@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from transformers.utils import ModelOutput
 
-from .ctc import bigram_loss, column_ids, negative_log_likelihood, slots_needed, viterbi
+from .ctc import column_ids, negative_log_likelihood, slots_needed, viterbi
 from .glancing import choose_revealed
 from .network import Network, Source, spread_source
 from .softmax import picked_log_softmax
@@ -65,8 +65,7 @@ def compute_losses(
         # Autocast has cached copies of the weights that were made without gradients.
         torch.clear_autocast_cache()
         inputs = torch.where(revealed[:, :, None], network.embed(reference), inputs)
-        if not config.x_revealed:
-            counted = counted & ~revealed
+        counted = counted & ~revealed
 
     states = network.decode(source, inputs, slot_mask)
     logits = network.vocabulary.logits(states)
@@ -81,12 +80,6 @@ def compute_losses(
     terms = {}
     if network.length_predictor is None:
         sentence_losses = negative_log_likelihood(columns, slot_counts, targets, target_lengths)
-        if config.x_ngram:
-            sentence_losses = (
-                1 - config.x_ngram
-            ) * sentence_losses + 3 * config.x_ngram * target_lengths * bigram_loss(
-                logits.log_softmax(2, dtype=torch.float32), columns, slot_mask, targets, target_mask
-            )
         terms["token_loss"] = (sentence_losses * fits).sum()
     else:
         smoothed = -columns.lerp(mean_log_prob, config.label_smoothing)[:, :, 0]
@@ -97,9 +90,7 @@ def compute_losses(
         terms["length_loss"] = config.length_loss_weight * (sentence_losses * target_lengths).sum()
     if head is not None:
         scores = log_probs[:, :, wanted.shape[2] :]
-        terms["neighbour_loss"] = config.x_weight * head.loss(
-            states, scores, contestants, counted, network.vocabulary.weight
-        )
+        terms["neighbour_loss"] = head.loss(states, scores, contestants, counted, network.vocabulary.weight)
 
     divisor = target_lengths.sum().clamp(min=1) if token_count is None else token_count
     terms = {name: term / divisor for name, term in terms.items()}

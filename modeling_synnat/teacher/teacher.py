@@ -135,7 +135,7 @@ class CTranslate2Teacher(Teacher):
         if model.config.model_type == "marian" and tokenizer.pad_token_id != len(tokenizer) - 1:
             raise ValueError("CTranslate2 needs <pad> to be the last token of a Marian model.")
         converter = ctranslate2.converters.TransformersConverter(str(folder))
-        converter.load_model = lambda *_, **__: model
+        converter.load_model = lambda *_, **__: model  # Loaded already, and from safetensors.
         self.converted = tempfile.TemporaryDirectory()
         converter.convert(self.converted.name, quantization="int8", force=True)
         self.use_vocabulary_map = False
