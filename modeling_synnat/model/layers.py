@@ -30,6 +30,17 @@ class Positions(nn.Module):
         return states + self.table[: states.shape[1]]
 
 
+class Dropout(nn.Dropout):
+    """On a CPU, drawing the mask costs a tenth of a training step; here each draw serves four elements."""
+
+    def forward(self, states: Tensor) -> Tensor:
+        if not (self.training and self.p and states.is_cpu):
+            return super().forward(states)
+        draws = torch.empty(-(-states.numel() // 4), dtype=torch.int64).random_(-(2**63), None)
+        kept = draws.view(torch.int16)[: states.numel()].view_as(states) >= int(self.p * 2**16) - 2**15
+        return states * kept.to(states.dtype).div_(1 - self.p)
+
+
 class DotProductAttention(nn.Module):
     def __init__(self, heads: int, dropout: float) -> None:
         super().__init__()
@@ -55,7 +66,7 @@ class Residual(nn.Module):
     def __init__(self, config: SynNATConfig, inner_dim: int) -> None:
         super().__init__()
         self.projection = nn.Linear(inner_dim, config.d_model)
-        self.dropout = nn.Dropout(config.dropout)
+        self.dropout = Dropout(config.dropout)
         self.norm = nn.LayerNorm(config.d_model)
 
     def forward(self, states: Tensor, result: Tensor) -> Tensor:
@@ -89,7 +100,7 @@ class FeedForward(nn.Module):
         super().__init__()
         self.expand = nn.Linear(config.d_model, ffn_dim)
         self.activation = ACT2FN[config.activation_function]
-        self.dropout = nn.Dropout(config.activation_dropout)
+        self.dropout = Dropout(config.activation_dropout)
         self.residual = Residual(config, ffn_dim)
 
     def forward(self, states: Tensor) -> Tensor:

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .configuration_synnat import SynNATConfig
-from .layers import DecoderLayer, EncoderLayer, Positions
+from .layers import DecoderLayer, Dropout, EncoderLayer, Positions
 from .length import LengthPredictor
 from .neighbours import NeighbourHead
 
@@ -58,7 +58,7 @@ class Network(nn.Module):
         self.embedding_scale = config.d_model**0.5 if config.scale_embedding else 1.0
         self.vocabulary = Vocabulary(config.vocab_size + config.ctc, config.d_model)
         self.positions = Positions(config.slots_for(config.max_position_embeddings), config.d_model)
-        self.dropout = nn.Dropout(config.dropout)
+        self.dropout = Dropout(config.dropout)
         self.encoder = nn.ModuleList(EncoderLayer(config) for _ in range(config.encoder_layers))
         # All decoder layers' keys and values in one product, which glancing and NPD then reuse.
         self.source_keys_values = nn.Linear(config.d_model, config.decoder_layers * 2 * config.d_model)

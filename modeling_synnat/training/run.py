@@ -19,6 +19,7 @@ from modeling_synnat.runtime.shortlist import save_shortlist
 from modeling_synnat.text.markers import MARKERS
 from modeling_synnat.training.allocator import reuse_freed_memory
 from modeling_synnat.training.arguments import TranslationArguments, split_options
+from modeling_synnat.training.blank_penalty import fit_blank_penalty
 from modeling_synnat.training.checkpoints import CheckpointKeeper, validations
 from modeling_synnat.training.models import build_model, model_settings
 from modeling_synnat.training.muon import Muon
@@ -126,6 +127,10 @@ def train(**options: Any) -> dict[str, Any]:
         "processes": args.world_size,
     }
     report |= _average(trainer, keeper)
+    if trainer.is_student and model.config.ctc:
+        report["blank_penalty"], report["validation_bleu"] = fit_blank_penalty(
+            model.network, lambda: bleu(trainer.translate(sources), references)
+        )
     if test:
         test_sources, test_references = test.columns()
         report["test"] = score(trainer.translate(test_sources), test_references)

@@ -4,6 +4,7 @@ from transformers import AutoConfig, AutoModel, AutoModelForSeq2SeqLM, AutoToken
 
 from modeling_synnat import SynNATConfig, SynNATForConditionalGeneration, SynNATModel
 from modeling_synnat.model.glancing import choose_revealed
+from modeling_synnat.model.layers import Dropout
 from modeling_synnat.model.network import Source, spread_source
 
 TINY = {"vocab_size": 30, "d_model": 16, "encoder_layers": 1, "decoder_layers": 1, "decoder_ffn_dim": 16}
@@ -77,6 +78,13 @@ def test_both_passes_share_their_dropout_and_validation_never_glances():
     assert len(masks) == 2 and masks[0].any() and torch.equal(*masks)
     model.eval()(**batch)
     assert len(masks) == 3
+
+
+def test_dropout_drops_its_share_and_keeps_the_mean():
+    torch.manual_seed(0)
+    dropped = Dropout(0.2)(torch.ones(3, 33333))
+    assert dropped.unique().tolist() == [0, 1.25]
+    assert dropped.mean().item() == pytest.approx(1, abs=0.01)
 
 
 def test_uniform_copy_uses_each_sentences_own_length():

@@ -18,7 +18,9 @@ from transformers import (
     Seq2SeqTrainingArguments,
 )
 
+from modeling_synnat import SynNATConfig, SynNATModel
 from modeling_synnat.evaluation.scores import metrics_for_trainer
+from modeling_synnat.training.blank_penalty import fit_blank_penalty
 from modeling_synnat.training.checkpoints import CheckpointKeeper
 from modeling_synnat.training.muon import Muon
 from modeling_synnat.training.run import train
@@ -144,3 +146,10 @@ def test_bad_options_stop_the_run_before_it_writes(toy_data, tmp_path, changes, 
     with pytest.raises((ValueError, OSError), match=message):
         train(**toy.training_options(toy_data, output_dir=str(tmp_path / "run"), **changes))
     assert not (tmp_path / "run").exists()
+
+
+def test_the_blank_penalty_that_validates_best_stays_in_the_weights():
+    network = SynNATModel(SynNATConfig(vocab_size=5, d_model=8, encoder_layers=1, decoder_layers=1)).network
+    bias = network.vocabulary.bias
+    assert fit_blank_penalty(network, lambda: 30 - abs(bias[5].item() + 1)) == (1, 30)
+    assert bias.tolist() == [0, 0, 0, 0, 0, -1]

@@ -1,6 +1,6 @@
 """Writes Transformer-base checkpoints with random weights, and text for them, to time a size that was never trained.
 
-    python run_scripts/random_checkpoints.py runs/base
+    python run_scripts/benchmarks/random_checkpoints.py runs/base
     synnat bench runs/base/news.txt --forced-length --teacher runs/base/teacher \\
         --baseline runs/base/ar_shallow --model runs/base/synnat_ctc_shallow
 

@@ -1,0 +1,17 @@
+"""What a whole process costs."""
+
+import os
+import subprocess
+import sys
+import time
+from typing import Any
+
+
+def measure(*python_args: Any) -> tuple[float, float]:
+    """Seconds and peak resident MB of `python ARGS`, on Linux. Import nothing large before: it would count."""
+    started = time.perf_counter()
+    process = subprocess.Popen([sys.executable, *map(str, python_args)], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"Failed: {python_args}")
+    return time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e6
