@@ -2,7 +2,7 @@
 Run the same command again to resume. Flags override the recipe file, which is optional.
 
 examples:
-  synnat recipe --teacher Helsinki-NLP/opus-mt-de-en --source-lang de --target-lang en \\
+  synnat recipe --teacher HUB_ID_OR_FOLDER --source-lang de --target-lang en \\
       --monolingual german.txt --validation data/valid --output runs/de-en
   synnat recipe run_scripts/recipes/multi30k.toml --data-dir data --output runs/multi30k
 """

@@ -32,7 +32,10 @@ def find_checkpoint(name: PathLike) -> Path:
     if not (folder / "config.json").is_file():
         raise FileNotFoundError(f"{name} is no checkpoint: it has no config.json.")
     if is_export(folder) and not (folder / "model.onnx").is_file():
-        raise FileNotFoundError(f"{name} has no model.safetensors; weights in other formats are not loaded.")
+        raise FileNotFoundError(
+            f"{name} has no model.safetensors, and pickled weights are not loaded. If you trust it, "
+            "load it with Transformers and save model and tokenizer to a folder with save_pretrained."
+        )
     return folder
 
 

@@ -45,7 +45,8 @@ class Stage:
             changed = [name for name in before | self.settings if before.get(name) != self.settings.get(name)]
             if not changed:
                 return
-            if not overwrite:
+            # A start that failed before it wrote anything has nothing to protect.
+            if not overwrite and len(list(self.folder.iterdir())) > 1:
                 raise FileExistsError(
                     f"{self.folder} was made with other settings ({', '.join(changed)}); "
                     "choose another folder, or ask to overwrite it."

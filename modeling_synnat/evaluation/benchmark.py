@@ -10,12 +10,11 @@ from typing import Any
 import torch
 from tqdm import tqdm
 
-from modeling_synnat.data.files import PathLike, find_checkpoint, is_export, read_json
+from modeling_synnat.data.files import PathLike, find_checkpoint, is_export
 from modeling_synnat.evaluation import contenders
 from modeling_synnat.evaluation.contenders import Contender, Translate
 from modeling_synnat.evaluation.scores import bleu
 from modeling_synnat.runtime.settings import read_settings
-from modeling_synnat.runtime.shortlist import load_shortlist
 from modeling_synnat.teacher.teacher import TeacherOptions, find_teacher
 
 # A pass this long has averaged out its own noise and warm-up, and is not repeated on a CPU.
@@ -42,14 +41,13 @@ def line_up(
     torch.set_num_threads(threads)
     lineup: list[Contender] = []
     for name, folder in peers.items():
-        label = "teacher" if name == teacher else Path(name).name
+        label, is_teacher = "teacher" if name == teacher else Path(name).name, name == teacher
+        greedy = contenders.greedy_options(options, is_teacher)
         # On a CPU, CTranslate2 is what a baseline would run on.
-        searches = sorted({beams, 1}, reverse=True) if name == teacher else [1] if on_gpu else []
-        lineup += contenders.under_transformers(label, folder, options, searches)
+        searches = sorted({beams, 1}, reverse=True) if is_teacher else [1] if on_gpu else []
+        lineup += contenders.under_transformers(label, folder, greedy, searches)
         if not on_gpu:
-            shared = (model for model in folders.values() if _vocabulary(model) == _vocabulary(folder))
-            shortlist = next(filter(None, map(load_shortlist, shared)), None)
-            lineup += contenders.under_ctranslate2(label, folder, options, threads, shortlist)
+            lineup += contenders.under_ctranslate2(label, folder, greedy, threads, list(folders.values()))
     for name, folder in folders.items():
         label = Path(name).name
         default_engines = (
@@ -67,14 +65,6 @@ def line_up(
     return lineup
 
 
-def _vocabulary(folder: Path) -> Any:
-    return (
-        read_json(folder / "tokenizer.json")["model"]["vocab"]
-        if (folder / "tokenizer.json").exists()
-        else None
-    )
-
-
 def benchmark(
     lineup: list[Contender],
     sources: list[str],
@@ -82,7 +72,7 @@ def benchmark(
     single_lines: int,
     rounds: int = 3,
 ) -> list[dict[str, Any]]:
-    """One row a contender. Rounds are interleaved, so that all share the machine's moods, and the best counts.
+    """One row a contender. Rounds are interleaved, so that all meet the same machine, and the best counts.
 
     Batch 1 is timed on `single_lines` lines spread over the set, batches on all of it. `speedup` is the
     first contender's time at batch 1 over each one's own.

@@ -1,5 +1,6 @@
 """Scores and times the systems of the paper's comparison."""
 
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from statistics import mean
@@ -30,7 +31,7 @@ _METHOD = (
     "Cased sacreBLEU of eager fp32 decoding, as the mean over seeds; autoregressive rows decode greedily, and "
     "bleu_beam_4 is their beam search. bleu_without_repeats drops each subword that equals the one before. "
     f"p-values are paired bootstraps of {RESAMPLES} resamples, one for each seed. Times are text in, text out, "
-    f"for the first seed on the named engine: the best of 3 passes, {_SINGLE_LINES} lines at batch 1. "
+    f"for the first seed on the CPU: the best of up to 3 passes, {_SINGLE_LINES} lines at batch 1. "
     "NPD times include the teacher, which runs under torch."
 )
 
@@ -44,7 +45,7 @@ def compare_systems(
     threads: int,
 ) -> dict[str, Any]:
     torch.set_num_threads(threads)
-    greedy, teacher = TeacherOptions(prefix=options.prefix), folders["teacher"][0]
+    teacher = folders["teacher"][0]
     ranker, ranker_tokenizer = load_autoregressive(teacher)
     folders = folders | {f"{name}_npd": folders[name] for name in ("glat", "synnat")}
     outputs: dict[str, list[list[str]]] = {}
@@ -54,13 +55,11 @@ def compare_systems(
     for name, seeds in folders.items():
         if name in AUTOREGRESSIVE:
             model, tokenizer = load_autoregressive(seeds[0])
-            prefix = options.prefix if name == "teacher" else ""
-            outputs[name] = [
-                TransformersTeacher(model, tokenizer, TeacherOptions(prefix=prefix)).translate(sources)
-            ]
-            beam = TransformersTeacher(model, tokenizer, TeacherOptions(4, prefix=prefix)).translate(sources)
+            greedy = contenders.greedy_options(options, name == "teacher")
+            outputs[name] = [TransformersTeacher(model, tokenizer, greedy).translate(sources)]
+            beam = TransformersTeacher(model, tokenizer, replace(greedy, num_beams=4)).translate(sources)
             extra = {"bleu_beam_4": bleu(beam, references)}
-            peers = contenders.under_ctranslate2(name, seeds[0], greedy, threads, None)
+            peers = contenders.under_ctranslate2(name, seeds[0], greedy, threads, folders["synnat_ctc"])
             lineup += list(peers) or contenders.under_transformers(name, seeds[0], greedy, [1])
         else:
             npd: dict[str, Any] = {}
@@ -75,13 +74,16 @@ def compare_systems(
                 )
             }
             lineup.append(
-                contenders.student(name, seeds[0], "auto", threads, **(npd and npd | {"teacher": teacher}))
+                contenders.student(name, seeds[0], "onnx", threads, **(npd and npd | {"teacher": teacher}))
             )
         scores = [score(texts, references) for texts in outputs[name]]
         systems[name] = {key: mean(s[key] for s in scores) for key in ("bleu", "chrf", "repeated_tokens")}
         systems[name] |= {"bleu_by_seed": [s["bleu"] for s in scores], **extra}
 
-    for row in benchmark(lineup, sources, references, _SINGLE_LINES):
+    # Slowest first, so that a system with two set-ups keeps the faster.
+    for row in sorted(
+        benchmark(lineup, sources, references, _SINGLE_LINES), key=lambda row: -row["latency_ms"]
+    ):
         timing = {key: row[key] for key in ("engine", "latency_ms", "sentences_per_second")}
         systems[row["model"]] |= timing | {"engine_bleu": row["bleu"]}
     contrasts = [_contrast(*pair, outputs, references, False) for pair in _CONTRASTS]

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from tokenizers import Tokenizer
 from torch import Tensor
 from transformers import AutoTokenizer
 
 from modeling_synnat.data.batching import length_batches
 from modeling_synnat.model import SynNATModel
-from modeling_synnat.runtime.shortlist import Shortlist
+from modeling_synnat.runtime.shortlist import Shortlist, load_shortlist
 from modeling_synnat.runtime.torch_engine import GraphCache
 from modeling_synnat.runtime.translator import Translator
 from modeling_synnat.teacher.teacher import (
@@ -49,9 +50,15 @@ def student(name: str, folder: Path, engine: str, threads: int, **npd: Any) -> C
         chosen = Translator(folder, engine=engine, threads=threads, **npd)
         return Contender.of(name, chosen.engine, chosen.translate)
     model = SynNATModel.from_pretrained(folder, use_safetensors=True).to(_device())
-    model.config.num_length_candidates = npd.get("num_length_candidates", model.config.num_length_candidates)
     translator = TransformersTeacher(model, AutoTokenizer.from_pretrained(folder), TeacherOptions())
     return Contender.of(name, engine, translator.translate)
+
+
+def greedy_options(options: TeacherOptions, is_teacher: bool) -> TeacherOptions:
+    """Greedy decoding. Only the teacher needs its prefix and language codes."""
+    if is_teacher:
+        return replace(options, num_beams=1, outputs=1, max_tokens=None)
+    return TeacherOptions(forced_length=options.forced_length)
 
 
 def under_transformers(
@@ -68,9 +75,9 @@ def under_transformers(
 
 
 def under_ctranslate2(
-    name: str, folder: Path, options: TeacherOptions, threads: int, shortlist: Shortlist | None
+    name: str, folder: Path, options: TeacherOptions, threads: int, students: list[Path]
 ) -> Iterator[Contender]:
-    """Greedy int8, and again with the student's `shortlist` as a vocabulary map if there is one."""
+    """Greedy int8, and again with a vocabulary map if one of the `students` has a shortlist that fits."""
     if not find_spec("ctranslate2"):
         logger.warning("CTranslate2 is not installed, so its rows are missing: install the ct2 extra.")
         return
@@ -86,8 +93,14 @@ def under_ctranslate2(
         teacher.start(workers, threads_each)
         return teacher.translate
 
+    alike = (
+        s
+        for s in students
+        if base.ids.items() <= Tokenizer.from_file(str(s / "tokenizer.json")).get_vocab().items()
+    )
+    shortlist = next(filter(None, map(load_shortlist, alike)), None)
     if shortlist is not None:
-        _write_vocabulary_map(shortlist, base.tokenizer, Path(base.converted.name) / "vmap.txt")
+        _write_vocabulary_map(shortlist, base, Path(base.converted.name) / "vmap.txt")
     for mapped in [False] if shortlist is None else [False, True]:
         yield Contender(
             name,
@@ -97,13 +110,11 @@ def under_ctranslate2(
         )
 
 
-def _write_vocabulary_map(shortlist: Shortlist, tokenizer: Any, path: Path) -> None:
-    tokens = tokenizer.convert_ids_to_tokens(range(len(tokenizer)))
-    keys, rows = (
-        ["", *tokens],
-        [[*shortlist.common.tolist(), tokenizer.eos_token_id], *shortlist.table.tolist()],
-    )
-    lines = (f"{key}\t{' '.join(tokens[i] for i in row)}\n" for key, row in zip(keys, rows, strict=False))
+def _write_vocabulary_map(shortlist: Shortlist, teacher: CTranslate2Teacher, path: Path) -> None:
+    """A line for each source token. The one with no key lists the tokens that are always allowed."""
+    rows = {"": [*shortlist.common.tolist(), teacher.tokenizer.eos_token_id]}
+    rows |= {token: shortlist.table[index].tolist() for token, index in teacher.ids.items()}
+    lines = (f"{key}\t{' '.join(filter(None, map(teacher.tokens.get, row)))}\n" for key, row in rows.items())
     path.write_text("".join(lines), encoding="utf-8")
 
 

@@ -5,28 +5,19 @@ from collections.abc import Callable
 from pathlib import Path
 
 import torch
-from safetensors import SafetensorError
 from torch import Tensor
 
 from modeling_synnat.data.batching import length_batches, pad
-from modeling_synnat.model import SynNATModel
 from modeling_synnat.model.decoding import Hypotheses, decode
 from modeling_synnat.model.network import Network
 from modeling_synnat.runtime.engine import Decoded
+from modeling_synnat.teacher.teacher import load_weights
 
 _CPU_TOKENS, _GPU_TOKENS = 1024, 8192
 
 
 def load_network(folder: Path) -> Network:
-    try:
-        model, loading = SynNATModel.from_pretrained(
-            folder, use_safetensors=True, dtype=torch.float32, output_loading_info=True
-        )
-    except (SafetensorError, RuntimeError) as error:
-        raise ValueError(f"The weights in {folder} cannot be loaded: {error}") from error
-    if loading["missing_keys"]:
-        raise ValueError(f"The weights in {folder} do not match its config.json.")
-    return model.network.requires_grad_(False)
+    return load_weights(folder).network.requires_grad_(False)
 
 
 class TorchEngine:

@@ -5,6 +5,7 @@ import logging
 import shutil
 from collections import Counter
 from dataclasses import asdict
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +17,19 @@ from modeling_synnat.data.corpus import Corpus
 from modeling_synnat.data.files import (
     PathLike,
     checkpoint_digest,
-    find_checkpoint,
     read_json,
     replacing,
     write_json,
 )
 from modeling_synnat.data.stage import Stage
-from modeling_synnat.teacher.teacher import Output, Teacher, TeacherOptions, load_teacher
+from modeling_synnat.teacher.teacher import (
+    BACKENDS,
+    Output,
+    Teacher,
+    TeacherOptions,
+    find_teacher,
+    load_teacher,
+)
 from modeling_synnat.text.lines import clean
 
 CORPUS_FILE = "corpus.jsonl"
@@ -47,10 +54,10 @@ def distill(
 
     Processes share the shards between them. Run again, it translates only the missing shards.
     """
-    folder = find_checkpoint(teacher)
-    if shard_size < 1:
-        raise ValueError(f"shard_size is {shard_size}, but must be at least 1.")
-    processes = PartialState()
+    folder = find_teacher(teacher)
+    check_distill_options(backend, shard_size)
+    # Processes meet only when all shards are done, which may be hours apart.
+    processes = PartialState(timeout=timedelta(days=1))
     settings: dict[str, Any] = {
         "teacher": checkpoint_digest(folder),
         "corpus": corpus.fingerprint,
@@ -68,7 +75,12 @@ def distill(
     own_starts = list(shards)[processes.process_index :: processes.num_processes]
     missing = [start for start in own_starts if not shards[start].exists()]
     if missing:
-        translator = load_teacher(folder, options, processes.device, backend)
+        # `auto` may come out differently now than before a restart, and shards must not mix.
+        chosen = scratch / "backend.json"
+        translator = load_teacher(
+            folder, options, processes.device, read_json(chosen) if chosen.exists() else backend
+        )
+        write_json(chosen, translator.backend)
         for start in tqdm(
             missing, "Distilling", unit="shard", disable=None if processes.is_main_process else True
         ):
@@ -89,6 +101,13 @@ def distill(
     stage.finish(report, [scratch])
     processes.wait_for_everyone()
     return report
+
+
+def check_distill_options(backend: str = "auto", shard_size: int = 1) -> None:
+    if backend not in BACKENDS:
+        raise ValueError(f"Unknown backend {backend!r}; choose from {', '.join(BACKENDS)}.")
+    if not isinstance(shard_size, int) or shard_size < 1:
+        raise ValueError(f"shard_size is {shard_size!r}, but must be an integer of at least 1.")
 
 
 def judge(source: str, output: Output) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
+from safetensors import SafetensorError
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from modeling_synnat.data.batching import length_batches, pad
@@ -18,6 +19,7 @@ from modeling_synnat.model import SynNATConfig
 BACKENDS = ("auto", "transformers", "ctranslate2")
 # For models without a position table, such as T5.
 _DEFAULT_MAX_SOURCE = 512
+_CPU_TOKENS, _GPU_BUDGET = 1500, 2**28
 
 logger = logging.getLogger(__name__)
 
@@ -33,8 +35,12 @@ class TeacherOptions:
     forced_length: bool = False  # For timing random weights: stop at the length of the source.
 
     def __post_init__(self) -> None:
-        if not 1 <= self.outputs <= self.num_beams:
-            raise ValueError(f"Expected 1 <= outputs <= num_beams, got {self.outputs} and {self.num_beams}.")
+        for name in ("num_beams", "outputs", "max_tokens"):
+            value = getattr(self, name)
+            if value is not None and not (isinstance(value, int) and value >= 1):
+                raise ValueError(f"{name} is {value!r}, but must be an integer of at least 1.")
+        if self.outputs > self.num_beams:
+            raise ValueError(f"outputs is {self.outputs}, but num_beams is only {self.num_beams}.")
 
 
 class Output(NamedTuple):
@@ -48,15 +54,34 @@ class Teacher(ABC):
     def __init__(self, tokenizer: Any, config: Any, options: TeacherOptions, on_gpu: bool) -> None:
         self.tokenizer, self.options = tokenizer, options
         self.max_length = getattr(config, "max_position_embeddings", _DEFAULT_MAX_SOURCE)
-        self.max_tokens = options.max_tokens or (32_000 if on_gpu else 1_500)
+        # Every beam of every sentence holds a whole vocabulary's logits.
+        gpu_tokens = _GPU_BUDGET // max(config.vocab_size * options.num_beams, 8000)
+        self.max_tokens = options.max_tokens or (gpu_tokens if on_gpu else _CPU_TOKENS)
         if options.source_code:
+            self._language_token(options.source_code)
             tokenizer.src_lang = options.source_code
-        self.first_token = None
-        if code := options.target_code:
-            vocabulary = tokenizer.get_vocab()
-            self.first_token = vocabulary.get(code, vocabulary.get(f"__{code}__"))
-            if self.first_token is None:
-                raise ValueError(f"The teacher has no language token {code!r}.")
+        self.first_token = self._language_token(options.target_code) if options.target_code else None
+
+    def _language_token(self, code: str) -> int:
+        vocabulary = self.tokenizer.get_vocab()
+        token = vocabulary.get(code, vocabulary.get(f"__{code}__"))  # The second is M2M100's spelling.
+        if token is None:
+            raise ValueError(f"The teacher has no language token {code!r}.")
+        return token
+
+    def _encode(self, texts: list[str]) -> list[list[int]]:
+        if not self.tokenizer.is_fast:
+            return self.tokenizer(texts, verbose=False)["input_ids"]
+        # The wrapper's own work would be a tenth of a small model's time.
+        backend = self.tokenizer.backend_tokenizer
+        backend.no_padding()
+        backend.no_truncation()
+        return [encoding.ids for encoding in backend.encode_batch_fast(texts)]
+
+    def _decode(self, rows: list[list[int]]) -> list[str]:
+        if not self.tokenizer.is_fast:
+            return self.tokenizer.batch_decode(rows, skip_special_tokens=True)
+        return self.tokenizer.backend_tokenizer.decode_batch(rows)
 
     @abstractmethod
     def _generate(self, batches: list[list[list[int]]]) -> list[list[int]]:
@@ -70,8 +95,7 @@ class Teacher(ABC):
     def outputs(self, texts: list[str]) -> list[list[Output]]:
         if not texts:
             return []
-        prompts = [self.options.prefix + text for text in texts]
-        encoded = self.tokenizer(prompts, return_attention_mask=False, verbose=False)["input_ids"]
+        encoded = self._encode([self.options.prefix + text for text in texts])
         sources = [
             ids if len(ids) <= self.max_length else ids[: self.max_length - 1] + ids[-1:] for ids in encoded
         ]
@@ -83,9 +107,9 @@ class Teacher(ABC):
             ids[: self._output_limit(len(sources[i]))] for i, ids in zip(order, generated, strict=True)
         ]
         results: list[list[Output]] = [[] for _ in texts]
-        decoded = self.tokenizer.batch_decode(targets, skip_special_tokens=True)
-        for index, ids, text in zip(order, targets, decoded, strict=True):
-            truncated = len(encoded[index]) > self.max_length or self.tokenizer.eos_token_id not in ids
+        end = self.tokenizer.eos_token_id
+        for index, ids, text in zip(order, targets, self._decode(targets), strict=True):
+            truncated = len(encoded[index]) > self.max_length or end not in ids
             results[index].append(Output(text.strip(), truncated))
         return results
 
@@ -139,6 +163,8 @@ class CTranslate2Teacher(Teacher):
         self.converted = tempfile.TemporaryDirectory()
         converter.convert(self.converted.name, quantization="int8", force=True)
         self.use_vocabulary_map = False
+        self.ids = tokenizer.get_vocab()
+        self.tokens = {index: token for token, index in self.ids.items()}
         self.start(workers, threads_each=1)
 
     def start(self, workers: int, threads_each: int) -> None:
@@ -152,11 +178,10 @@ class CTranslate2Teacher(Teacher):
         torch.set_num_threads(torch_threads)
 
     def _generate(self, batches: list[list[list[int]]]) -> list[list[int]]:
-        to_tokens = self.tokenizer.convert_ids_to_tokens
-        prefix = None if self.first_token is None else to_tokens([self.first_token])
+        prefix = None if self.first_token is None else [self.tokens[self.first_token]]
         pending = [
             self.translator.translate_batch(
-                list(map(to_tokens, sources)),
+                [[self.tokens[index] for index in source] for source in sources],
                 target_prefix=prefix and [prefix] * len(sources),
                 beam_size=self.options.num_beams,
                 num_hypotheses=self.options.outputs,
@@ -171,7 +196,7 @@ class CTranslate2Teacher(Teacher):
         hypotheses = (
             tokens for batch in pending for future in batch for tokens in future.result().hypotheses
         )
-        return list(map(self.tokenizer.convert_tokens_to_ids, hypotheses))
+        return [[self.ids[token] for token in tokens if token in self.ids] for tokens in hypotheses]
 
 
 def find_teacher(name: PathLike) -> Path:
@@ -181,12 +206,30 @@ def find_teacher(name: PathLike) -> Path:
     return folder
 
 
+def load_weights(folder: Path, **settings: Any) -> Any:
+    """The model in `folder` in fp32, from safetensors and without remote code."""
+    try:
+        model, loading = AutoModelForSeq2SeqLM.from_pretrained(
+            folder,
+            use_safetensors=True,
+            trust_remote_code=False,
+            dtype=torch.float32,
+            ignore_mismatched_sizes=True,
+            output_loading_info=True,
+            **settings,
+        )
+    except SafetensorError as error:
+        raise ValueError(f"The weights in {folder} are damaged: {error}") from error
+    # New weights are expected only where `settings` add a part.
+    if loading["mismatched_keys"] or (loading["missing_keys"] and not settings):
+        raise ValueError(f"The weights in {folder} do not fit the model's settings.")
+    return model
+
+
 def load_autoregressive(name: PathLike, device: torch.device | None = None) -> tuple[Any, Any]:
-    """A model and its tokenizer, from safetensors and without remote code. On a GPU, in bfloat16."""
+    """A teacher's model and tokenizer. On a GPU, in bfloat16."""
     folder = find_teacher(name)
-    model = AutoModelForSeq2SeqLM.from_pretrained(
-        folder, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
-    )
+    model = load_weights(folder)
     if device is not None and device.type == "cuda":
         # cuDNN plans attention anew for each shape, and decoding meets a new shape at every step.
         torch.backends.cuda.enable_cudnn_sdp(False)
@@ -198,8 +241,6 @@ def load_teacher(
     name: PathLike, options: TeacherOptions, device: torch.device, backend: str = "auto"
 ) -> Teacher:
     """With `auto`, a CPU uses CTranslate2 if that is installed and supports the model."""
-    if backend not in BACKENDS:
-        raise ValueError(f"Unknown backend {backend!r}; choose from {', '.join(BACKENDS)}.")
     folder = find_teacher(name)
     if backend == "ctranslate2" or (backend == "auto" and device.type == "cpu" and find_spec("ctranslate2")):
         try:

@@ -76,6 +76,7 @@ TRAINER_DEFAULTS = {
     "save_total_limit": 2,
     "logging_nan_inf_filter": False,
     "dataloader_pin_memory": torch.cuda.is_available(),
+    "ddp_timeout": 86_400,  # The others wait while one process prepares a corpus or distils its last shard.
     "ddp_find_unused_parameters": False,
 }
 FINE_TUNING_LEARNING_RATE = 3e-4
@@ -106,4 +107,7 @@ def split_options(options: dict[str, Any]) -> tuple[TranslationArguments, Seq2Se
         {"learning_rate": FINE_TUNING_LEARNING_RATE} if task.model_name_or_path else {}
     )
     given = {name: value for name, value in options.items() if name not in ours}
-    return task, Seq2SeqTrainingArguments(**defaults | given | _FIXED)
+    args = Seq2SeqTrainingArguments(**defaults | given | _FIXED)
+    # Seeing several GPUs, one process would use DataParallel. They are for `accelerate launch`.
+    args._n_gpu = min(args.n_gpu, 1)
+    return task, args

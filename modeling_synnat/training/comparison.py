@@ -9,6 +9,7 @@ import torch
 
 from modeling_synnat.data.corpus import open_corpus
 from modeling_synnat.data.files import PathLike, read_json, write_json
+from modeling_synnat.data.stage import RECORD
 from modeling_synnat.evaluation.comparison import compare_systems
 from modeling_synnat.teacher.marian import SHARED_FIELDS
 from modeling_synnat.training.recipe import RecipeRun
@@ -27,10 +28,10 @@ _STUDENTS: dict[str, Table] = {
 def train_systems(run: RecipeRun, seeds: int, jobs: int) -> dict[str, list[Path]]:
     """Each system's checkpoints, one a seed. Plain NAT and the autoregressive rows get one seed."""
     teacher, common = run.prepare()
-    student = run.recipe.student | common | {"marker_rate": 0}
-    config = run.recipe.training.get("config", {}) | student.pop("config", {})
+    student: Table = run.recipe.student | common | {"marker_rate": 0}
+    config = student.pop("config")
     teacher_layers = read_json(teacher / "config.json").get("decoder_layers", 6)
-    layers = config.get("decoder_layers", teacher_layers)
+    layers = config["decoder_layers"]
     marian = {name: value for name, value in config.items() if name in SHARED_FIELDS}
     systems: dict[str, Table] = {name: {"config": config | variant} for name, variant in _STUDENTS.items()}
     # The control: the baselines spend the head's latency, and more, on another decoder layer.
@@ -67,9 +68,7 @@ def compare(
     test = open_corpus(run.recipe.test, *run.languages)
     results = compare_systems(folders, *test.columns(), run.teacher_options, length_candidates, threads)
     for name, system in results["systems"].items():
-        if records := [
-            folder / "stage.json" for folder in folders.get(name, []) if (folder / "stage.json").exists()
-        ]:
+        if records := [folder / RECORD for folder in folders.get(name, []) if (folder / RECORD).exists()]:
             reports = [read_json(record)["report"] for record in records]
             system["updates"] = reports[0]["steps"]
             system["validation_bleu"] = round(

@@ -5,12 +5,12 @@ from dataclasses import fields
 from typing import Any
 
 import torch
-from transformers import AutoConfig, AutoModelForSeq2SeqLM, MarianMTModel
+from transformers import AutoConfig, MarianMTModel
 
 from modeling_synnat.data.files import find_checkpoint
 from modeling_synnat.model import SynNATConfig, SynNATForConditionalGeneration
 from modeling_synnat.teacher.marian import SHARED_FIELDS, new_marian
-from modeling_synnat.teacher.teacher import load_autoregressive
+from modeling_synnat.teacher.teacher import load_autoregressive, load_weights
 from modeling_synnat.training.arguments import TranslationArguments
 
 ENCODER_FIELDS = (
@@ -20,6 +20,7 @@ ENCODER_FIELDS = (
     "activation_function",
     "scale_embedding",
 )
+INHERITED_FIELDS = tuple(name for name in SHARED_FIELDS if "dropout" not in name)
 _ENCODER_MODULES = {
     "self_attention.residual.projection": ["self_attn.out_proj"],
     "self_attention.query_key_value": ["self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"],
@@ -54,7 +55,7 @@ def model_settings(task: TranslationArguments) -> dict[str, Any]:
             raise ValueError(
                 f"{task.init_from_teacher} is a {teacher.model_type} model; a warm start needs Marian."
             )
-        inherited = {name: getattr(teacher, name) for name in SHARED_FIELDS if "dropout" not in name}
+        inherited = {name: getattr(teacher, name) for name in INHERITED_FIELDS}
         settings = inherited | settings
         for name in ENCODER_FIELDS:
             if settings[name] != inherited[name]:
@@ -68,21 +69,11 @@ def model_settings(task: TranslationArguments) -> dict[str, Any]:
 def build_model(task: TranslationArguments, settings: dict[str, Any], tokenizer: Any) -> Any:
     languages = {"source_lang": task.source_lang, "target_lang": task.target_lang}
     if task.model_name_or_path:
-        model, loading = AutoModelForSeq2SeqLM.from_pretrained(
-            find_checkpoint(task.model_name_or_path),
-            use_safetensors=True,
-            trust_remote_code=False,
-            dtype=torch.float32,
-            output_loading_info=True,
-            ignore_mismatched_sizes=True,
-            **settings,
-        )
+        model = load_weights(find_checkpoint(task.model_name_or_path), **settings)
         if not isinstance(model, SynNATForConditionalGeneration | MarianMTModel):
             raise ValueError(f"{task.model_name_or_path} is neither a SynNAT nor a Marian model.")
-        if loading["mismatched_keys"]:
-            raise ValueError(
-                f"config_overrides change the shape of the weights in {task.model_name_or_path}."
-            )
+        if len(tokenizer) > model.config.vocab_size:
+            raise ValueError(f"{task.model_name_or_path} can teach a student, but cannot be fine-tuned here.")
     elif task.architecture == "marian":
         model = new_marian(tokenizer, settings)
     else:

@@ -1,24 +1,25 @@
 """From a teacher and text to a fast student. Each stage has a folder, and is skipped once it is finished."""
 
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from modeling_synnat.data.corpus import open_corpus
-from modeling_synnat.data.files import PathLike, checkpoint_digest, find_checkpoint, read_json
+from modeling_synnat.data.files import PathLike, checkpoint_digest, read_json
 from modeling_synnat.data.stage import Stage
 from modeling_synnat.evaluation.benchmark import benchmark, describe_machine, line_up
 from modeling_synnat.runtime.engine import available_cores
 from modeling_synnat.runtime.export import export
-from modeling_synnat.teacher.distillation import CORPUS_FILE, distill
-from modeling_synnat.teacher.teacher import TeacherOptions
+from modeling_synnat.teacher.distillation import CORPUS_FILE, check_distill_options, distill
+from modeling_synnat.teacher.teacher import TeacherOptions, find_teacher
 from modeling_synnat.training.arguments import split_options
-from modeling_synnat.training.models import ENCODER_FIELDS, model_settings
+from modeling_synnat.training.models import ENCODER_FIELDS, INHERITED_FIELDS, model_settings
 from modeling_synnat.training.recipe_file import Recipe, Table
 from modeling_synnat.training.run import train
 
 _DISTILL_OPTIONS = ("backend", "shard_size")
 _REPORT_SINGLE_LINES = 50
+_OWN_START = {"model_name_or_path", "tokenizer_name", "init_from_teacher"}
 
 
 class RecipeRun:
@@ -41,15 +42,23 @@ class RecipeRun:
         open_corpus(recipe.monolingual, *self.languages, needs_targets=False)
         open_corpus(recipe.target_monolingual, *reversed(self.languages), needs_targets=False)
         placeholders = {"train_file": [recipe.validation], "output_dir": str(self.folder)}
-        teacher_shape = {} if recipe.teacher_model else {"config": recipe.teacher.get("config", {})}
-        for tables in (
-            [recipe.teacher],
-            [recipe.teacher, recipe.reverse_teacher],
-            [teacher_shape, recipe.student],
-        ):
-            model_settings(split_options(recipe.options(*tables, placeholders))[0])
+        check_distill_options(**self.distill_options)
         if recipe.teacher_model:
-            find_checkpoint(recipe.teacher_model)
+            teacher_config = read_json(find_teacher(recipe.teacher_model) / "config.json")
+        else:
+            teacher_config = {"model_type": "marian"} | recipe.teacher.get("config", {})
+        student = [{"config": self._student_shape(teacher_config)}, recipe.student]
+        for tables in ([recipe.teacher], [recipe.teacher, recipe.reverse_teacher], student):
+            model_settings(split_options(recipe.options(*tables, placeholders))[0])
+
+    def _student_shape(self, teacher_config: Table) -> Table:
+        """The student's model settings. Where the recipe is silent, they are a Marian teacher's."""
+        recipe = self.recipe
+        inherits = teacher_config["model_type"] == "marian" and not recipe.student.keys() & _OWN_START
+        shape = {
+            name: teacher_config[name] for name in INHERITED_FIELDS if inherits and name in teacher_config
+        }
+        return shape | recipe.training.get("config", {}) | recipe.student.get("config", {})
 
     def train(self, name: str, *tables: Table) -> Path:
         where = {"output_dir": str(self.folder / name), "overwrite_output_dir": self.overwrite}
@@ -82,7 +91,7 @@ class RecipeRun:
 
     def teacher(self, parallel_data: list[str]) -> Path:
         if self.recipe.teacher_model:
-            return find_checkpoint(self.recipe.teacher_model)
+            return find_teacher(self.recipe.teacher_model)
         return self.train(
             "teacher", self.recipe.teacher, {"architecture": "marian", "train_file": parallel_data}
         )
@@ -95,12 +104,11 @@ class RecipeRun:
         sources = parallel_data + recipe.monolingual
         distilled = self._distill("distilled", teacher, sources, False, self.teacher_options)
         options: Table = {"train_file": [distilled, *(recipe.train if recipe.keep_references else [])]}
-        own_start = recipe.student.keys() & {"model_name_or_path", "tokenizer_name", "init_from_teacher"}
         config = read_json(teacher / "config.json")
-        if config["model_type"] == "marian" and not own_start:
+        shape = options["config"] = self._student_shape(config)
+        if config["model_type"] == "marian" and not recipe.student.keys() & _OWN_START:
             # A student of another shape can take only the tokenizer.
-            shape = recipe.training.get("config", {}) | recipe.student.get("config", {})
-            alike = all(shape.get(name, config[name]) == config[name] for name in ENCODER_FIELDS)
+            alike = all(shape.get(name) == config.get(name) for name in ENCODER_FIELDS)
             options["init_from_teacher" if alike else "tokenizer_name"] = str(teacher)
         return teacher, options
 
@@ -119,20 +127,8 @@ class RecipeRun:
         report = stage.report or {}
         if stage.processes.is_main_process and not (report and (self.folder / "export").exists()):
             export(student, self.folder / "export", overwrite=True)
-            threads, greedy = (
-                available_cores(),
-                replace(self.teacher_options, num_beams=1, outputs=1, max_tokens=None),
-            )
-            engines = ["torch", "auto"]
-            lineup = line_up(
-                [student],
-                teacher,
-                [],
-                greedy,
-                threads=threads,
-                engines=engines,
-                beams=self.teacher_options.num_beams,
-            )
+            threads, beams = available_cores(), self.teacher_options.num_beams
+            lineup = line_up([student], teacher, [], self.teacher_options, threads=threads, beams=beams)
             rows = benchmark(lineup, *test.columns(), _REPORT_SINGLE_LINES, rounds=2)
             report = {
                 "corpus": "test" if self.recipe.test else "validation",

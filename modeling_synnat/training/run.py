@@ -73,7 +73,8 @@ def train(**options: Any) -> dict[str, Any]:
         )
     if task.tokenizer_name and tokenizer_folder:
         identity["tokenizer_name"] = digest(sorted(tokenizer_folder.glob("tokenizer*.json")))
-    inputs = [*corpus.paths, *validation.paths, *filter(None, [parent_folder, tokenizer_folder])]
+    inputs = [*corpus.paths, *validation.paths, *(test.paths if test else [])]
+    inputs += filter(None, [parent_folder, tokenizer_folder])
     stage = Stage(args.output_dir, identity, task.overwrite_output_dir, inputs)
     if stage.report is not None:
         logger.info("%s is already trained.", args.output_dir)
@@ -83,8 +84,9 @@ def train(**options: Any) -> dict[str, Any]:
         pairs = corpus.to_dataset()
         if task.max_train_samples:
             pairs = pairs.select(range(min(len(pairs), task.max_train_samples)))
-        if tokenizer_folder is None:
-            tokenizer_folder = stage.folder / "new-tokenizer"
+    if tokenizer_folder is None:
+        tokenizer_folder = stage.folder / "new-tokenizer"
+        with args.main_process_first(local=False):
             _train_tokenizer(tokenizer_folder, pairs, task.vocab_size)
     tokenizer = load_tokenizer(tokenizer_folder)
     set_seed(args.seed)

@@ -2,6 +2,7 @@
 
 import time
 from collections import defaultdict
+from contextlib import nullcontext
 from typing import Any
 
 import torch
@@ -88,7 +89,8 @@ class TranslationTrainer(Trainer):
         ranks, rank = self.accelerator.num_processes, self.accelerator.process_index
         self.model.eval()
         translator = TransformersTeacher(self.model, self.processing_class, TeacherOptions())
-        with self.accelerator.autocast():
+        # Students decode in one pass, so they can afford the precision that they are used in.
+        with nullcontext() if self.is_student else self.accelerator.autocast():
             shares = gather_object([translator.translate(sources[rank::ranks])])
         return [shares[index % ranks][index // ranks] for index in range(len(sources))]
 

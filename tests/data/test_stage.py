@@ -5,6 +5,7 @@ from modeling_synnat.data.stage import Stage
 
 
 def test_a_stage_is_resumed_then_skipped_and_notices_changes(tmp_path):
+    Stage(tmp_path, {"size": 0}, overwrite=False)  # A start that fails before it has written anything.
     Stage(tmp_path, {"size": 1}, overwrite=False)
     (tmp_path / "work").touch()
     resumed = Stage(tmp_path, {"size": 1}, overwrite=True)

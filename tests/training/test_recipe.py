@@ -107,6 +107,8 @@ def test_back_translation_and_source_only_text_reach_the_student(recipe, toy_dat
         ("student.config.decoder_attention_heads=5", "divisor of d_model"),
         ("student.max_step=5", "Did you mean max_steps"),
         ("distillation.beams=5", "Unknown distillation option beams"),
+        ("distillation.backend=ct2", "Unknown backend"),
+        ("distillation.num_beams=four", "num_beams is 'four'"),
         ("test=nowhere", "No such corpus"),
         ("colour=red", "no key 'colour'"),
     ],
@@ -118,16 +120,24 @@ def test_a_fault_in_a_late_stage_stops_the_first(recipe, synnat, tmp_path, chang
 
 
 @pytest.mark.parametrize("path", sorted(RECIPES.glob("*.toml")), ids=lambda path: path.stem)
-def test_every_shipped_recipe_is_valid(path, toy_data, tmp_path):
+def test_every_shipped_recipe_is_valid(path, trained, toy_data, tmp_path):
     corpus = f"{toy_data}/valid.de,{toy_data}/valid.en"
-    data = {
+    local = {
         "train": corpus,
         "validation": corpus,
         "test": corpus,
         "monolingual": [],
         "target_monolingual": [],
     }
-    run = RecipeRun(read_recipe(path, data | {"training.use_cpu": True}), tmp_path)
-    assert (
-        run.recipe.teacher_model or "d_model=" in run.recipe.options(run.recipe.teacher)["config_overrides"]
-    )
+    if read_recipe(path, {}).teacher_model:
+        local["teacher_model"] = str(trained("teacher"))
+    run = RecipeRun(read_recipe(path, local), tmp_path)
+    assert "decoder_layers=" in run.recipe.options(run.recipe.student)["config_overrides"]
+
+
+def test_a_student_of_another_width_keeps_the_teachers_other_sizes(trained, toy_data, tmp_path):
+    values = {"source_lang": "de", "target_lang": "en", "teacher_model": str(trained("teacher"))}
+    values |= {"monolingual": str(toy_data / "valid.de"), "validation": str(toy_data / "valid")}
+    _, options = RecipeRun(read_recipe(None, values, ["student.config.d_model=64"]), tmp_path).prepare()
+    assert "tokenizer_name" in options and "init_from_teacher" not in options
+    assert (options["config"]["d_model"], options["config"]["encoder_ffn_dim"]) == (64, 96)
