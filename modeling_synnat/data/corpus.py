@@ -63,8 +63,8 @@ class Corpus:
             rows = (row for chunk in _hub_split(spec).iter(1000) for row in chunk["translation"])
             yield from (self._pair(row, f"{spec}, row {number}") for number, row in enumerate(rows, 1))
         elif len(files) == 2:
-            yield from zip(*map(read_lines, files), strict=True)
-        elif files[0].suffix in _JSON_SUFFIXES:
+            yield from zip(*map(read_lines, files), strict=False)  # `open_corpus` has compared them.
+        elif files[0].suffix.lower() in _JSON_SUFFIXES:
             for number, line in enumerate(read_lines(files[0]), 1):
                 if line.strip():
                     place = f"{spec}, line {number}"
@@ -114,9 +114,7 @@ def open_corpus(
     for spec in specs:
         files = corpus.files(spec)
         if len(files) == 2:
-            counts = [sum(1 for _ in read_lines(path)) for path in files]
-            if counts[0] != counts[1]:
-                raise ValueError(f"{files[0]} has {counts[0]} lines, but {files[1]} has {counts[1]}.")
+            _check_alignment(*files)
         usable = (bool(clean(s) and (clean(t) or not needs_targets)) for s, t in corpus._read(spec))
         # A lone file has not been read to its end yet.
         if not (sum(usable) if len(files) == 1 else any(usable)):
@@ -130,6 +128,19 @@ def open_corpus(
 def under(folder: Path, spec: str) -> str:
     """`spec` with its relative paths starting from `folder`."""
     return spec if spec.startswith(HUB_PREFIX) else ",".join(str(folder / name) for name in spec.split(","))
+
+
+def _check_alignment(source: Path, target: Path) -> None:
+    """One file may be longer than the other only by blank lines at its end."""
+    counts, last_text = [], 0
+    for path in (source, target):
+        number = 0
+        for number, line in enumerate(read_lines(path), 1):
+            if number > last_text and line.strip():
+                last_text = number
+        counts.append(number)
+    if last_text > min(counts):
+        raise ValueError(f"{source} has {counts[0]} lines, but {target} has {counts[1]}.")
 
 
 def _rows(corpus: Corpus) -> Iterator[dict[str, str]]:

@@ -9,6 +9,7 @@ from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.utils import validate_repo_id
 
 from modeling_synnat.data.files import PathLike, find_checkpoint, is_export
+from modeling_synnat.data.spellings import SPELLINGS_FILE
 from modeling_synnat.hub.card import CardFacts, build_card
 from modeling_synnat.runtime.settings import read_settings
 
@@ -18,6 +19,7 @@ _UPLOADED = (
     "config.json",
     "generation_config.json",
     "tokenizer*.json",
+    SPELLINGS_FILE,
     "*.safetensors",
     "*.safetensors.index.json",
 )

@@ -18,6 +18,7 @@ from modeling_synnat.data.files import (
     replacing,
     write_json,
 )
+from modeling_synnat.data.spellings import SPELLINGS_FILE
 from modeling_synnat.model.decoding import decode
 from modeling_synnat.model.layers import DotProductAttention
 from modeling_synnat.model.network import Network
@@ -42,13 +43,14 @@ def export(model: PathLike, output_dir: PathLike, *, int8: bool = True, overwrit
     folder, output = find_checkpoint(model), Path(output_dir)
     candidates = read_settings(folder).num_length_candidates
     refuse_existing(output, overwrite)
-    names = {GRAPH_FILE, "config.json", "tokenizer.json"}
+    names = {GRAPH_FILE, "config.json", "tokenizer.json", SPELLINGS_FILE}
     if output.exists() and {entry.name for entry in output.iterdir()} - names:
         raise FileExistsError(f"{output} holds more than an export, so it is not overwritten.")
     with replacing(output) as draft:
         draft.mkdir()
         shutil.copyfile(cached_graph(folder, candidates, int8), draft / GRAPH_FILE)
-        shutil.copyfile(folder / "tokenizer.json", draft / "tokenizer.json")
+        for path in (folder / "tokenizer.json", *folder.glob(SPELLINGS_FILE)):
+            shutil.copyfile(path, draft / path.name)
         write_json(
             draft / "config.json",
             {k: v for k, v in read_json(folder / "config.json").items() if k != "auto_map"},

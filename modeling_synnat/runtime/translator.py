@@ -8,6 +8,7 @@ from tokenizers import Tokenizer
 
 from modeling_synnat import DEFAULT_MODEL
 from modeling_synnat.data.files import PathLike, find_checkpoint, is_export
+from modeling_synnat.data.spellings import by_folded_form, load_spellings
 from modeling_synnat.runtime.engine import load_engine, resolve_engine
 from modeling_synnat.runtime.settings import read_settings
 from modeling_synnat.text.glossary import read_glossary
@@ -61,7 +62,7 @@ class Translator:
         for name, count in counts.items():
             if count is not None and count < 1:
                 raise ValueError(f"{name} is {count}, but must be at least 1.")
-        folder = find_checkpoint(DEFAULT_MODEL if model is None else model)
+        self._folder = folder = find_checkpoint(DEFAULT_MODEL if model is None else model)
         self.settings = settings = read_settings(folder)
         self.engine = resolve_engine(engine, folder)
         candidates = settings.candidates(num_length_candidates, teacher is not None, is_export(folder))
@@ -137,7 +138,7 @@ class Translator:
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
-        """The usual spelling of each word of the vocabulary. Frequent tokens have low ids, and win."""
-        rarest_first = sorted(self._vocabulary, key=self._vocabulary.__getitem__, reverse=True)
-        words = (token[1:] for token in rarest_first if token.startswith(_SPACE))
-        return {word.casefold(): word for word in words if word.isalpha()}
+        """The training text's usual spellings, and failing that the vocabulary's, where low ids are frequent."""
+        tokens = sorted(self._vocabulary, key=self._vocabulary.__getitem__)
+        words = [token[1:] for token in tokens if token.startswith(_SPACE) and token[1:].isalpha()]
+        return by_folded_form(load_spellings(self._folder) + words)

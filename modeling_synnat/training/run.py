@@ -11,6 +11,7 @@ from transformers import set_seed
 from modeling_synnat.data.corpus import open_corpus
 from modeling_synnat.data.files import checkpoint_digest, digest, find_checkpoint, replacing
 from modeling_synnat.data.packing import PackedCorpus, Unpacker, pack_corpus, spread_sample
+from modeling_synnat.data.spellings import load_spellings, save_spellings
 from modeling_synnat.data.stage import Stage
 from modeling_synnat.data.tokenizer import load_tokenizer, train_tokenizer
 from modeling_synnat.evaluation.scores import bleu, score
@@ -144,6 +145,9 @@ def train(**options: Any) -> dict[str, Any]:
     if args.should_save:
         _save(model, stage.folder, task.store_fp16)
         tokenizer.save_pretrained(stage.folder)
+        if trainer.is_student:
+            inherited = load_spellings(parent_folder) if parent_folder else []
+            save_spellings(spread_sample(pairs, TOKENIZER_SAMPLE)[0], stage.folder, inherited)
         if shortlist:
             save_shortlist(shortlist, stage.folder)
         logger.info("Saved %s; validation BLEU %.2f.", args.output_dir, report["validation_bleu"])
