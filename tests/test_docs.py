@@ -34,7 +34,9 @@ def test_the_translating_pages_examples():
         assert re.search("station|rain", eval(last, names)[0])
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
+)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"`[^`\n]*`", "", page.read_text(encoding="utf-8"))
     for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose):

@@ -84,7 +84,8 @@ def _translate(args: argparse.Namespace, model_type: str | None, sources: list[s
 
     from accelerate import PartialState
 
-    from modeling_synnat.teacher.teacher import TeacherOptions, load_teacher
+    from modeling_synnat.teacher.backends import load_teacher
+    from modeling_synnat.teacher.teacher import TeacherOptions
 
     options = TeacherOptions(**given(args, "num_beams", "prefix", "source_code", "target_code"))
     backend = "transformers" if args.engine == "torch" else "auto"

@@ -74,10 +74,12 @@ def _convert_opus_mt(folder: Path) -> PreTrainedTokenizerFast:
     ids = read_json(folder / "vocab.json")
     tokens = sorted(ids, key=ids.get) + [token for token in _MARKER_TOKENS + _BYTES if token not in ids]
     lowest = min(scores.values())
-    # Unigram would match the spelling of a special or byte token in text, unless it never pays to.
-    scores |= dict.fromkeys([EOS, UNK, PAD, *_BYTES], 20 * lowest)
     model = models.Unigram([(token, scores.get(token, lowest)) for token in tokens], ids[UNK], True)
-    return _wrap(model, pre_tokenizers.Metaspace(SPACE))
+    # Set apart, `<` cannot begin the spelling of a special or byte token, which Unigram would match in text.
+    return _wrap(
+        model,
+        pre_tokenizers.Sequence([pre_tokenizers.Metaspace(SPACE), pre_tokenizers.Split("<", "isolated")]),
+    )
 
 
 def _wrap(model: Any, pre_tokenizer: Any) -> PreTrainedTokenizerFast:

@@ -15,7 +15,8 @@ from modeling_synnat.evaluation import contenders
 from modeling_synnat.evaluation.contenders import Contender, Translate
 from modeling_synnat.evaluation.scores import bleu
 from modeling_synnat.runtime.settings import read_settings
-from modeling_synnat.teacher.teacher import TeacherOptions, find_teacher
+from modeling_synnat.teacher.loading import find_teacher
+from modeling_synnat.teacher.teacher import TeacherOptions
 
 # A pass this long has averaged out its own noise and warm-up, and is not repeated on a CPU.
 _LONG_PASS_SECONDS = 8

@@ -14,7 +14,9 @@ from modeling_synnat.evaluation.benchmark import benchmark, describe_machine
 from modeling_synnat.evaluation.scores import bleu, score
 from modeling_synnat.evaluation.significance import RESAMPLES, paired_bootstrap
 from modeling_synnat.model import SynNATModel
-from modeling_synnat.teacher.teacher import TeacherOptions, TransformersTeacher, load_autoregressive
+from modeling_synnat.teacher.backends import TransformersTeacher
+from modeling_synnat.teacher.loading import load_autoregressive
+from modeling_synnat.teacher.teacher import TeacherOptions
 
 AUTOREGRESSIVE = ("teacher", "ar_distilled", "ar_shallow")
 # Each system, and a baseline that it is tested against.

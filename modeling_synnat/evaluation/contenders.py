@@ -18,12 +18,9 @@ from modeling_synnat.model import SynNATModel
 from modeling_synnat.runtime.shortlist import Shortlist, load_shortlist
 from modeling_synnat.runtime.torch_engine import GraphCache
 from modeling_synnat.runtime.translator import Translator
-from modeling_synnat.teacher.teacher import (
-    CTranslate2Teacher,
-    TeacherOptions,
-    TransformersTeacher,
-    load_autoregressive,
-)
+from modeling_synnat.teacher.backends import CTranslate2Teacher, TransformersTeacher
+from modeling_synnat.teacher.loading import load_autoregressive
+from modeling_synnat.teacher.teacher import TeacherOptions
 
 Translate = Callable[[list[str]], list[str]]
 

@@ -7,7 +7,7 @@ import torch
 
 from modeling_synnat.data.files import PathLike
 from modeling_synnat.model.npd import teacher_scores
-from modeling_synnat.teacher.teacher import load_autoregressive
+from modeling_synnat.teacher.loading import load_autoregressive
 
 # Candidates a forced pass: each holds a whole vocabulary's logits for every token.
 _CANDIDATES_A_PASS = 256

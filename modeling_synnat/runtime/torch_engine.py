@@ -11,7 +11,7 @@ from modeling_synnat.data.batching import length_batches, pad
 from modeling_synnat.model.decoding import Hypotheses, decode
 from modeling_synnat.model.network import Network
 from modeling_synnat.runtime.engine import Decoded
-from modeling_synnat.teacher.teacher import load_weights
+from modeling_synnat.teacher.loading import load_weights
 
 _CPU_TOKENS, _GPU_TOKENS = 1024, 8192
 

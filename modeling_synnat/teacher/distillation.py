@@ -22,14 +22,9 @@ from modeling_synnat.data.files import (
     write_json,
 )
 from modeling_synnat.data.stage import Stage
-from modeling_synnat.teacher.teacher import (
-    BACKENDS,
-    Output,
-    Teacher,
-    TeacherOptions,
-    find_teacher,
-    load_teacher,
-)
+from modeling_synnat.teacher.backends import BACKENDS, load_teacher
+from modeling_synnat.teacher.loading import find_teacher
+from modeling_synnat.teacher.teacher import Output, Teacher, TeacherOptions
 from modeling_synnat.text.lines import clean
 
 CORPUS_FILE = "corpus.jsonl"

@@ -1,27 +1,14 @@
-"""Any `AutoModelForSeq2SeqLM` as a translator of sentences, under Transformers or CTranslate2."""
+"""Any `AutoModelForSeq2SeqLM` as a translator of sentences: prompts, batches and length limits."""
 
-import logging
-import tempfile
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any, NamedTuple
 
-import torch
-from safetensors import SafetensorError
-from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+from modeling_synnat.data.batching import length_batches
 
-from modeling_synnat.data.batching import length_batches, pad
-from modeling_synnat.data.files import PathLike, find_checkpoint, read_json
-from modeling_synnat.model import SynNATConfig
-
-BACKENDS = ("auto", "transformers", "ctranslate2")
 # For models without a position table, such as T5.
 _DEFAULT_MAX_SOURCE = 512
 _CPU_TOKENS, _GPU_BUDGET = 1500, 2**28
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -115,138 +102,3 @@ class Teacher(ABC):
 
     def translate(self, texts: list[str]) -> list[str]:
         return [outputs[0].text for outputs in self.outputs(texts)]
-
-
-class TransformersTeacher(Teacher):
-    """Decodes with `generate`. A SynNAT model works too, which is how training validates both kinds."""
-
-    backend = "transformers"
-
-    def __init__(self, model: Any, tokenizer: Any, options: TeacherOptions) -> None:
-        super().__init__(tokenizer, model.config, options, model.device.type == "cuda")
-        self.model = model
-
-    def _generate(self, batches: list[list[list[int]]]) -> list[list[int]]:
-        pad_id, targets = self.tokenizer.pad_token_id, []
-        start_tokens = 0 if isinstance(self.model.config, SynNATConfig) else 1
-        forced = {} if self.first_token is None else {"forced_bos_token_id": self.first_token}
-        for sources in batches:
-            input_ids = torch.from_numpy(pad(sources, pad_id)).to(self.model.device)
-            generated = self.model.generate(
-                input_ids=input_ids,
-                attention_mask=input_ids != pad_id,
-                num_beams=self.options.num_beams,
-                num_return_sequences=self.options.outputs,
-                do_sample=False,
-                max_length=1 + self._output_limit(input_ids.shape[1]),
-                forced_eos_token_id=None,
-                **forced,
-            )
-            targets += generated[:, start_tokens:].tolist()
-        return targets
-
-
-class CTranslate2Teacher(Teacher):
-    """Converts the checkpoint and decodes in int8. Raises `ValueError` if it cannot be converted."""
-
-    backend = "ctranslate2"
-
-    def __init__(self, folder: Path, options: TeacherOptions, workers: int) -> None:
-        import ctranslate2
-
-        model, tokenizer = load_autoregressive(folder)
-        super().__init__(tokenizer, model.config, options, on_gpu=False)
-        if model.config.model_type == "marian" and tokenizer.pad_token_id != len(tokenizer) - 1:
-            raise ValueError("CTranslate2 needs <pad> to be the last token of a Marian model.")
-        converter = ctranslate2.converters.TransformersConverter(str(folder))
-        converter.load_model = lambda *_, **__: model  # Loaded already, and from safetensors.
-        self.converted = tempfile.TemporaryDirectory()
-        converter.convert(self.converted.name, quantization="int8", force=True)
-        self.use_vocabulary_map = False
-        self.ids = tokenizer.get_vocab()
-        self.tokens = {index: token for token, index in self.ids.items()}
-        self.start(workers, threads_each=1)
-
-    def start(self, workers: int, threads_each: int) -> None:
-        import ctranslate2
-
-        torch_threads = torch.get_num_threads()
-        self.translator = ctranslate2.Translator(
-            self.converted.name, compute_type="int8", inter_threads=workers, intra_threads=threads_each
-        )
-        # CTranslate2 has just set OpenMP's thread count, which torch shares.
-        torch.set_num_threads(torch_threads)
-
-    def _generate(self, batches: list[list[list[int]]]) -> list[list[int]]:
-        prefix = None if self.first_token is None else [self.tokens[self.first_token]]
-        pending = [
-            self.translator.translate_batch(
-                [[self.tokens[index] for index in source] for source in sources],
-                target_prefix=prefix and [prefix] * len(sources),
-                beam_size=self.options.num_beams,
-                num_hypotheses=self.options.outputs,
-                max_decoding_length=self._output_limit(len(sources[-1])),
-                max_input_length=0,
-                return_end_token=True,
-                asynchronous=True,
-                use_vmap=self.use_vocabulary_map,
-            )
-            for sources in batches
-        ]
-        hypotheses = (
-            tokens for batch in pending for future in batch for tokens in future.result().hypotheses
-        )
-        return [[self.ids[token] for token in tokens if token in self.ids] for tokens in hypotheses]
-
-
-def find_teacher(name: PathLike) -> Path:
-    folder = find_checkpoint(name)
-    if read_json(folder / "config.json").get("model_type") == SynNATConfig.model_type:
-        raise ValueError(f"{name} is a SynNAT model, and a teacher must be autoregressive.")
-    return folder
-
-
-def load_weights(folder: Path, **settings: Any) -> Any:
-    """The model in `folder` in fp32, from safetensors and without remote code."""
-    try:
-        model, loading = AutoModelForSeq2SeqLM.from_pretrained(
-            folder,
-            use_safetensors=True,
-            trust_remote_code=False,
-            dtype=torch.float32,
-            ignore_mismatched_sizes=True,
-            output_loading_info=True,
-            **settings,
-        )
-    except SafetensorError as error:
-        raise ValueError(f"The weights in {folder} are damaged: {error}") from error
-    # New weights are expected only where `settings` add a part.
-    if loading["mismatched_keys"] or (loading["missing_keys"] and not settings):
-        raise ValueError(f"The weights in {folder} do not fit the model's settings.")
-    return model
-
-
-def load_autoregressive(name: PathLike, device: torch.device | None = None) -> tuple[Any, Any]:
-    """A teacher's model and tokenizer. On a GPU, in bfloat16."""
-    folder = find_teacher(name)
-    model = load_weights(folder)
-    if device is not None and device.type == "cuda":
-        # cuDNN plans attention anew for each shape, and decoding meets a new shape at every step.
-        torch.backends.cuda.enable_cudnn_sdp(False)
-        model.to(device, torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float32)
-    return model.eval(), AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-
-
-def load_teacher(
-    name: PathLike, options: TeacherOptions, device: torch.device, backend: str = "auto"
-) -> Teacher:
-    """With `auto`, a CPU uses CTranslate2 if that is installed and supports the model."""
-    folder = find_teacher(name)
-    if backend == "ctranslate2" or (backend == "auto" and device.type == "cpu" and find_spec("ctranslate2")):
-        try:
-            return CTranslate2Teacher(folder, options, workers=torch.get_num_threads())
-        except (ValueError, NotImplementedError) as error:
-            if backend != "auto":
-                raise
-            logger.info("Using Transformers, not CTranslate2: %.80s", error)
-    return TransformersTeacher(*load_autoregressive(folder, device), options)

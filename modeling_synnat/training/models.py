@@ -9,8 +9,8 @@ from transformers import AutoConfig, MarianMTModel
 
 from modeling_synnat.data.files import find_checkpoint
 from modeling_synnat.model import SynNATConfig, SynNATForConditionalGeneration
+from modeling_synnat.teacher.loading import load_autoregressive, load_weights
 from modeling_synnat.teacher.marian import SHARED_FIELDS, new_marian
-from modeling_synnat.teacher.teacher import load_autoregressive, load_weights
 from modeling_synnat.training.arguments import TranslationArguments
 
 ENCODER_FIELDS = (

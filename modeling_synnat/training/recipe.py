@@ -11,7 +11,8 @@ from modeling_synnat.evaluation.benchmark import benchmark, describe_machine, li
 from modeling_synnat.runtime.engine import available_cores
 from modeling_synnat.runtime.export import export
 from modeling_synnat.teacher.distillation import CORPUS_FILE, check_distill_options, distill
-from modeling_synnat.teacher.teacher import TeacherOptions, find_teacher
+from modeling_synnat.teacher.loading import find_teacher
+from modeling_synnat.teacher.teacher import TeacherOptions
 from modeling_synnat.training.arguments import split_options
 from modeling_synnat.training.models import ENCODER_FIELDS, INHERITED_FIELDS, model_settings
 from modeling_synnat.training.recipe_file import Recipe, Table

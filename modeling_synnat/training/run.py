@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors.torch import load_file, save_file
 from transformers import set_seed
 
 from modeling_synnat.data.corpus import open_corpus
@@ -14,17 +13,15 @@ from modeling_synnat.data.packing import PackedCorpus, Unpacker, pack_corpus, sp
 from modeling_synnat.data.spellings import load_spellings, save_spellings
 from modeling_synnat.data.stage import Stage
 from modeling_synnat.data.tokenizer import load_tokenizer, train_tokenizer
-from modeling_synnat.evaluation.scores import bleu, score
+from modeling_synnat.evaluation.scores import score
 from modeling_synnat.model import SynNATModel
-from modeling_synnat.runtime.shortlist import save_shortlist
 from modeling_synnat.text.markers import MARKERS
 from modeling_synnat.training.allocator import reuse_freed_memory
 from modeling_synnat.training.arguments import TranslationArguments, split_options
-from modeling_synnat.training.blank_penalty import fit_blank_penalty
-from modeling_synnat.training.checkpoints import CheckpointKeeper, validations
+from modeling_synnat.training.checkpoints import CheckpointKeeper
+from modeling_synnat.training.finishing import finish_model
 from modeling_synnat.training.models import build_model, model_settings
 from modeling_synnat.training.muon import Muon
-from modeling_synnat.training.shortlisting import fit_shortlist
 from modeling_synnat.training.trainer import TranslationTrainer
 
 TOKENIZER_SAMPLE = 500_000
@@ -43,8 +40,6 @@ _INCIDENTAL = (
     "save_",
     "do_",
 )
-# In a very short run the best few checkpoints include barely trained ones.
-_MAX_AVERAGING_LOSS = 1.0
 
 logger = logging.getLogger(__name__)
 
@@ -129,43 +124,18 @@ def train(**options: Any) -> dict[str, Any]:
         "steps": trainer.state.global_step,
         "processes": args.world_size,
     }
-    report |= _average(trainer, keeper)
-    if trainer.is_student and model.config.ctc:
-        report["blank_penalty"], report["validation_bleu"] = fit_blank_penalty(
-            model.network, lambda: bleu(trainer.translate(sources), references)
-        )
+    report |= finish_model(trainer, keeper, task)
     if test:
         test_sources, test_references = test.columns()
         report["test"] = score(trainer.translate(test_sources), test_references)
-    # A list learnt from a small fine-tuning corpus would cost the model the rest of its vocabulary.
-    shortlist = None
-    if trainer.is_student and not task.model_name_or_path:
-        shortlist = fit_shortlist(model.network, packed.batches, lambda: trainer.translate(sources))
-        report["shortlist_width"] = shortlist and shortlist.table.shape[1]
-    if args.should_save:
-        _save(model, stage.folder, task.store_fp16)
-        tokenizer.save_pretrained(stage.folder)
-        if trainer.is_student:
-            inherited = load_spellings(parent_folder) if parent_folder else []
-            save_spellings(spread_sample(pairs, TOKENIZER_SAMPLE)[0], stage.folder, inherited)
-        if shortlist:
-            save_shortlist(shortlist, stage.folder)
-        logger.info("Saved %s; validation BLEU %.2f.", args.output_dir, report["validation_bleu"])
+    if trainer.is_student and args.should_save:
+        inherited = load_spellings(parent_folder) if parent_folder else []
+        save_spellings(spread_sample(pairs, TOKENIZER_SAMPLE)[0], stage.folder, inherited)
     stage.finish(
         report, [*stage.folder.glob("checkpoint-*"), *stage.folder.glob("new-tokenizer"), keeper.best_folder]
     )
     trainer.accelerator.wait_for_everyone()
     return report
-
-
-def _save(model: Any, folder: Path, half: bool) -> None:
-    model.save_pretrained(folder)
-    if half:
-        # The config still says float32, which is what the weights are loaded as.
-        for path in folder.glob("model*.safetensors"):
-            save_file(
-                {name: weight.half() for name, weight in load_file(path).items()}, path, {"format": "pt"}
-            )
 
 
 def _tokenizer_folder(name: str | None) -> Path | None:
@@ -197,22 +167,3 @@ def _pack(task: TranslationArguments, model: Any, tokenizer: Any, pairs: Any) ->
         already = student.max_segment_tokens if task.model_name_or_path else 32
         student.max_segment_tokens = max(already, packed.long_source)
     return packed
-
-
-def _average(trainer: TranslationTrainer, keeper: CheckpointKeeper) -> dict[str, Any]:
-    state, (sources, references) = trainer.state, trainer.eval_dataset
-    if state.global_step not in validations(state):
-        trainer.evaluate()
-    scores = validations(state)
-    steps = keeper.load_mean(trainer.model, state, keeper.keep_best)
-    validation_bleu = bleu(trainer.translate(sources), references)
-    if validation_bleu < scores[steps[0]] - _MAX_AVERAGING_LOSS:
-        logger.info("The mean scores only %.2f BLEU, so the best checkpoint is kept alone.", validation_bleu)
-        steps = keeper.load_mean(trainer.model, state, 1)
-        validation_bleu = scores[steps[0]]
-    return {
-        "validation_bleu": validation_bleu,
-        "validation_lines": len(sources),
-        "averaged_steps": sorted(steps),
-        "validations": {str(step): round(scores[step], 2) for step in sorted(scores)},
-    }

@@ -13,8 +13,9 @@ from transformers import Trainer, TrainerCallback
 from modeling_synnat.evaluation.scores import bleu
 from modeling_synnat.model import SynNATModel
 from modeling_synnat.model.objective import IGNORED_LABEL
+from modeling_synnat.teacher.backends import TransformersTeacher
 from modeling_synnat.teacher.marian import freeze_constants, marian_loss
-from modeling_synnat.teacher.teacher import TeacherOptions, TransformersTeacher
+from modeling_synnat.teacher.teacher import TeacherOptions
 
 
 class GlancingSchedule(TrainerCallback):

@@ -22,7 +22,7 @@ from modeling_synnat.model.length import MAX_OFFSET
 from modeling_synnat.runtime.shortlist import Shortlist, save_shortlist
 from modeling_synnat.teacher.marian import new_marian
 
-VOCAB_SIZE, COMMON, WIDTH = 32_000, 1024, 32
+VOCAB_SIZE, COMMON, WIDTH = 32_000, 1024, 24
 # Name: fewest and most tokens, and the number of sentences.
 TEXTS = {"short": (8, 12, 1000), "news": (24, 32, 1000), "long": (96, 104, 200)}
 STUDENTS: dict[str, dict[str, Any]] = {

@@ -6,7 +6,7 @@ from transformers import AutoModel, AutoTokenizer
 from modeling_synnat import Translator
 from modeling_synnat.model.decoding import decode
 from modeling_synnat.model.npd import teacher_scores
-from modeling_synnat.teacher.teacher import load_autoregressive
+from modeling_synnat.teacher.loading import load_autoregressive
 from modeling_synnat.training.run import train
 
 

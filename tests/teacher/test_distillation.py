@@ -5,8 +5,10 @@ import torch
 from transformers import AutoTokenizer, T5Config, T5ForConditionalGeneration
 
 from modeling_synnat.data.corpus import open_corpus
+from modeling_synnat.teacher.backends import load_teacher
 from modeling_synnat.teacher.distillation import distill, judge
-from modeling_synnat.teacher.teacher import Output, TeacherOptions, load_autoregressive, load_teacher
+from modeling_synnat.teacher.loading import load_autoregressive
+from modeling_synnat.teacher.teacher import Output, TeacherOptions
 
 CPU = torch.device("cpu")
 

@@ -2,17 +2,41 @@ import json
 
 import toy
 
-NAMED = {"teacher", "ar_distilled", "ar_shallow", "nat", "glat", "glat_npd", "glat_ctc", "synnat", "synnat_npd", "synnat_ctc"}
+NAMED = {
+    "teacher",
+    "ar_distilled",
+    "ar_shallow",
+    "nat",
+    "glat",
+    "glat_npd",
+    "glat_ctc",
+    "synnat",
+    "synnat_npd",
+    "synnat_ctc",
+}
 
 
-def test_the_comparison_trains_scores_and_times_every_system(synnat, trained, toy_data, tmp_path, monkeypatch):
+def test_the_comparison_trains_scores_and_times_every_system(
+    synnat, trained, toy_data, tmp_path, monkeypatch
+):
     # Eight exports would take longer than all the rest, and the engines have tests of their own.
     monkeypatch.setattr("modeling_synnat.runtime.translator.resolve_engine", lambda *_: "torch")
     corpus = toy.write_corpus(tmp_path / "few", toy.pairs(6, seed=3))
     data = ["--monolingual", toy_data / "valid.de", "--validation", corpus, "--test", corpus]
-    settings = ["--set", "student.max_steps=3", "student.eval_steps=3", "student.use_cpu=true", "--seeds", 2, "--threads", 1]
+    settings = [
+        "--set",
+        "student.max_steps=3",
+        "student.eval_steps=3",
+        "student.use_cpu=true",
+        "--seeds",
+        2,
+        "--threads",
+        1,
+    ]
     languages = ["--source-lang", "de", "--target-lang", "en"]
-    tables = synnat("compare", "--teacher", trained("teacher"), *languages, *data, *settings, "--output", tmp_path / "run")
+    tables = synnat(
+        "compare", "--teacher", trained("teacher"), *languages, *data, *settings, "--output", tmp_path / "run"
+    )
     results = json.loads((tmp_path / "run" / "results.json").read_text())
     systems = results["systems"]
     assert systems.keys() == NAMED | {"glat_deep", "glat_ctc_deep"}
@@ -20,6 +44,9 @@ def test_the_comparison_trains_scores_and_times_every_system(synnat, trained, to
     assert [len(systems[name]["bleu_by_seed"]) for name in ("nat", "glat", "synnat_npd")] == [1, 2, 2]
     assert {system.get("updates", 3) for name, system in systems.items() if name != "teacher"} == {3}
     assert all(name in tables and system["latency_ms"] > 0 for name, system in systems.items())
-    configs = {n: json.loads((tmp_path / f"run/systems/{n}-1/config.json").read_text()) for n in ("ar_shallow", "glat_deep", "synnat")}
+    configs = {
+        n: json.loads((tmp_path / f"run/systems/{n}-1/config.json").read_text())
+        for n in ("ar_shallow", "glat_deep", "synnat")
+    }
     assert [config["decoder_layers"] for config in configs.values()] == [1, 3, 2]
     assert (tmp_path / "run" / "results.png").read_bytes().startswith(b"\x89PNG")

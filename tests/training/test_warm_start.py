@@ -8,6 +8,7 @@ from transformers import AutoModel, MarianConfig, MarianMTModel, MarianTokenizer
 
 from modeling_synnat import Translator
 from modeling_synnat.data.tokenizer import load_tokenizer
+from modeling_synnat.evaluation.scores import bleu
 from modeling_synnat.training.arguments import split_options
 from modeling_synnat.training.models import build_model, model_settings
 from modeling_synnat.training.run import train
@@ -56,16 +57,9 @@ def test_the_student_starts_as_the_teachers_encoder(opus_mt, toy_data, held_out,
     )
 
 
-def test_a_student_of_opus_mt_learns_and_translates(opus_mt, toy_data, tmp_path):
-    train(
-        **toy.training_options(
-            toy_data, init_from_teacher=str(opus_mt), output_dir=str(tmp_path), marker_rate=0.1
-        )
-    )
-    assert (
-        Translator(tmp_path, engine="torch").translate("Otto will rote Hunde malen.")
-        == "Otto wants to paint red dogs."
-    )
+def test_a_student_of_opus_mt_learns_and_translates(opus_mt, toy_data, held_out, tmp_path):
+    train(**toy.training_options(toy_data, init_from_teacher=str(opus_mt), output_dir=str(tmp_path)))
+    assert bleu(Translator(tmp_path, engine="torch").translate(held_out[0]), held_out[1]) > 70
 
 
 def test_another_width_than_the_teachers_is_refused(opus_mt, toy_data, tmp_path):
