@@ -40,7 +40,7 @@ def given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
 
 def add_translator_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", help=MODEL_HELP)
-    parser.add_argument("--engine", choices=ENGINES, help="default: torch with a GPU, else onnx (int8)")
+    parser.add_argument("--engine", choices=ENGINES, help="default: cuda with a GPU, else onnx (int8)")
     parser.add_argument("--batch-size", type=positive, help="most sentences in one pass")
     parser.add_argument("--threads", type=positive, help="CPU threads (default: all cores)")
     parser.add_argument("--glossary", metavar="FILE", help="two columns: source term, target term")

@@ -35,7 +35,7 @@ def resolve_engine(name: str, folder: Path) -> str:
         return "onnx"
     if name == "cuda" and not _has_gpu():
         raise ValueError("The cuda engine needs an NVIDIA GPU and a CUDA build of torch.")
-    return name if name != "auto" else "torch" if _has_gpu() else "onnx"
+    return name if name != "auto" else "cuda" if _has_gpu() else "onnx"
 
 
 def _has_gpu() -> bool:

@@ -31,7 +31,7 @@ class Translator:
     Args:
         model: A checkpoint or an export, as a folder or Hub id. By default, the bundled German-to-English model.
         engine: `onnx` (int8, CPU), `onnx-fp32`, `torch`, `cuda` (half precision, CUDA graphs), or `auto`:
-            `torch` if there is a GPU, else `onnx`.
+            `cuda` if there is a GPU, else `onnx`.
         threads: CPU threads; by default, all cores. For the torch engines this is a process-wide setting.
         batch_size: The most sentences in one pass; by default, what suits the engine.
         glossary: Source terms and their translations, or a two-column file of them.

@@ -32,7 +32,9 @@ def finish_model(
         )
     # A list learnt from a small fine-tuning corpus would cost the model the rest of its vocabulary.
     if trainer.is_student and not task.model_name_or_path:
-        shortlist = fit_shortlist(model.network, trainer.train_dataset, lambda: trainer.translate(sources))
+        shortlist = fit_shortlist(
+            model.network, trainer.train_dataset, lambda: trainer.translate(sources), references
+        )
         report["shortlist_width"] = shortlist and shortlist.table.shape[1]
     if trainer.args.should_save:
         model.save_pretrained(keeper.folder)

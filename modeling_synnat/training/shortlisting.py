@@ -10,14 +10,16 @@ from modeling_synnat.model.network import Network
 from modeling_synnat.runtime.shortlist import SearchedVocabulary, Shortlist, learn_shortlist
 
 _WIDTHS = (12, 24, 48)
-# BLEU of the shortlisted translations against the unrestricted ones.
-_MIN_AGREEMENT = 99.5
+# What a list may cost in BLEU, and the least BLEU of its output against the unrestricted output.
+_MAX_LOSS, _MIN_AGREEMENT = 0.1, 98.0
 _SAMPLE_TOKENS = 10_000_000
 # Below this size the whole output layer is about as cheap.
 _MIN_VOCABULARY = 2000
 
 
-def fit_shortlist(network: Network, batches: Dataset, translate: Callable[[], list[str]]) -> Shortlist | None:
+def fit_shortlist(
+    network: Network, batches: Dataset, translate: Callable[[], list[str]], references: list[str]
+) -> Shortlist | None:
     """`batches` is the packed corpus, and `translate` decodes the validation set with `network`."""
     size, vocabulary = network.config.vocab_size, network.vocabulary
     if size < _MIN_VOCABULARY:
@@ -34,10 +36,12 @@ def fit_shortlist(network: Network, batches: Dataset, translate: Callable[[], li
         sides["input_ids"], sides["labels"], size, min(1024, max(256, size // 16)), _WIDTHS[-1]
     )
     unrestricted = translate()
+    least = bleu(unrestricted, references) - _MAX_LOSS
     try:
         for shortlist in map(widest.narrowed, _WIDTHS):
             network.vocabulary = SearchedVocabulary(vocabulary, shortlist, size)  # type: ignore[assignment]
-            if bleu(translate(), unrestricted) >= _MIN_AGREEMENT:
+            outputs = translate()
+            if bleu(outputs, references) >= least and bleu(outputs, unrestricted) >= _MIN_AGREEMENT:
                 return shortlist
         return None
     finally:

@@ -1,8 +1,8 @@
-"""What `synnat translate` costs with the bundled model, as a whole process, from one sentence to a million.
+"""What `synnat translate` costs, as a whole process, from one sentence to a million.
 
     python run_scripts/benchmarks/command.py SENTENCES.de
 
-Takes about ten minutes on two cores.
+Options after the file go to the command. A million short sentences take about ten minutes.
 """
 
 import sys
@@ -17,7 +17,9 @@ def main(sentences: list[str], scratch: Path) -> None:
     def translate(name: str, count: int, separator: str, repeats: int = 1) -> None:
         with scratch.open("w", encoding="utf-8") as stream:
             stream.writelines(sentence + separator for sentence in islice(cycle(sentences), count))
-        seconds, memory = min(measure("-m", "modeling_synnat", "translate", scratch) for _ in range(repeats))
+        seconds, memory = min(
+            measure("-m", "modeling_synnat", "translate", scratch, *sys.argv[2:]) for _ in range(repeats)
+        )
         print(
             f"{name:<28} {scratch.stat().st_size / 1e6:6.2f} MB in {seconds:7.2f} s, peak {memory:4.0f} MB",
             flush=True,

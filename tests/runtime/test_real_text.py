@@ -45,9 +45,9 @@ def test_nothing_to_translate_is_copied(translator, text):
         ("Der Kuchen ist fertig 🎂 Bring Teller mit 👍🏽", ["🎂", "👍🏽"], "cake"),
         ("Hier stehen 東京 und Łódź.", ["東京", "Łódź"], "and"),
         (
-            "Für {kunde} liegen <b>%1$d</b> Bücher in {{lager.ort}} bereit.",
+            "Für {kunde} liegen <b>%1$d</b> Pakete in {{lager.ort}} bereit.",
             ["<b>%1$d</b>", "{{lager.ort}}"],
-            "book",
+            "for {kunde}",
         ),
         (
             "Der Plan steht unter https://example.org/haus?seite=22, Fragen an hilfe@example.org.",

@@ -1,0 +1,1 @@
+../../model/translation_pipeline.py
