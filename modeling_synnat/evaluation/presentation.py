@@ -44,6 +44,7 @@ def results_tables(results: dict[str, Any]) -> str:
 def plot_results(results: dict[str, Any], path: Path) -> None:
     """Quality against latency. Needs the plot extra."""
     from matplotlib.figure import Figure
+    from matplotlib.ticker import LogLocator
 
     figure = Figure(figsize=(7.5, 4.5), layout="constrained")
     axes = figure.subplots()
@@ -52,17 +53,17 @@ def plot_results(results: dict[str, Any], path: Path) -> None:
         "glat": ("NAT and GLAT", "C0", "s"),
         "": ("Autoregressive", "0.3", "^"),
     }
-    for index, (name, system) in enumerate(
-        sorted(results["systems"].items(), key=lambda s: s[1]["latency_ms"])
-    ):
+    for name, system in results["systems"].items():
         key = "glat" if name == "nat" else next(prefix for prefix in families if name.startswith(prefix))
         label, colour, marker = families[key]
         point = system["latency_ms"], system["bleu"]
         known = label in axes.get_legend_handles_labels()[1]
         axes.scatter(*point, color=colour, marker=marker, label=None if known else label)
-        axes.annotate(name, point, (6, 4 if index % 2 else -10), textcoords="offset points", fontsize=8)
+        axes.annotate(name, point, (6, -3), textcoords="offset points", fontsize=8)
     axes.set(xscale="log", xlabel="Milliseconds a sentence at batch 1", ylabel="BLEU")
-    axes.set_xticks([0.5, 1, 2, 5, 10, 20], ["0.5", "1", "2", "5", "10", "20"])
+    axes.margins(x=0.15)
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.xaxis.set_major_formatter("{x:g}")
     axes.minorticks_off()
     axes.grid(alpha=0.2)
     axes.legend(loc="lower right")

@@ -34,7 +34,7 @@ def train_systems(run: RecipeRun, seeds: int, jobs: int) -> dict[str, list[Path]
     layers = config["decoder_layers"]
     marian = {name: value for name, value in config.items() if name in SHARED_FIELDS}
     systems: dict[str, Table] = {name: {"config": config | variant} for name, variant in _STUDENTS.items()}
-    # The control: the baselines spend the head's latency, and more, on another decoder layer.
+    # The control: the baselines spend about the head's latency on another decoder layer.
     for name in ("glat", "glat_ctc"):
         systems[f"{name}_deep"] = {"config": systems[name]["config"] | {"decoder_layers": layers + 1}}
     for name, depth in {"ar_distilled": teacher_layers, "ar_shallow": 1}.items():
