@@ -5,7 +5,7 @@ from collections import Counter
 
 import regex
 
-from modeling_synnat.data.association import dice
+from modeling_synnat.data.association import partners
 from modeling_synnat.text.markers import MARKERS
 
 _WORD = regex.compile(r"(\d+(?:[.,:]\d+)*|\p{L}+)")
@@ -22,10 +22,12 @@ def learn_word_pairs(sources: list[str], targets: list[str]) -> dict[str, str]:
     )
     counts = Counter(word for sentence in source_ids for word in sentence)
     common = {word for word, _ in counts.most_common(min(_FUNCTION_WORDS, len(counts) // 10))}
-    words, scores = list(ids), dice(source_ids, target_ids, len(ids)).tocoo()
-    strong = scores.data >= 0.5
-    weakest_first = sorted(zip(scores.data[strong], scores.row[strong], scores.col[strong], strict=True))
-    return {words[s]: words[t] for _, s, t in weakest_first if counts[s] >= 3 and s not in common}
+    words = list(ids)
+    return {
+        words[word]: words[others[scores.argmax()]]
+        for word, others, scores in partners(source_ids, target_ids, len(ids))
+        if counts[word] >= 3 and word not in common and scores.max(initial=0) >= 0.5
+    }
 
 
 def add_markers(source: str, target: str, word_pairs: dict[str, str], rng: random.Random) -> tuple[str, str]:

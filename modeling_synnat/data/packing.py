@@ -22,7 +22,6 @@ SKIP_REASONS = ("empty", "too_long", "unalignable")
 _WINDOW = 200_000
 _FEATURES = Features(
     size=Value("int32"),
-    source_width=Value("int32"),
     input_ids=List(Value("int32")),
     labels=List(Value("int32")),
     **{reason: Value("int32") for reason in SKIP_REASONS},
@@ -34,7 +33,6 @@ class PackedCorpus:
     batches: Dataset
     skipped: dict[str, int]
     pairs: int
-    long_source: int  # All but one source in 2,000 have at most this many tokens.
 
 
 def spread_sample(pairs: Dataset, size: int) -> tuple[list[str], list[str]]:
@@ -87,9 +85,8 @@ def pack_corpus(
     sizes = rows["size"][:]
     if not sizes.any():
         raise ValueError(f"No pair can be trained on: {', '.join(f'{n} {r}' for r, n in skipped.items())}.")
-    long_source = np.quantile(rows["source_width"][:], 0.9995, weights=sizes, method="inverted_cdf")
     batches = rows.select_columns(["size", "input_ids", "labels"]).select(np.flatnonzero(sizes))
-    return PackedCorpus(batches, skipped, int(sizes.sum()), int(long_source))
+    return PackedCorpus(batches, skipped, int(sizes.sum()))
 
 
 def _pack_window(
@@ -129,7 +126,7 @@ def _pack_window(
         input_ids, labels = (pad([kept[i][side] for i in batch], IGNORED_LABEL) for side in (0, 1))
         rows.append(
             dict.fromkeys(SKIP_REASONS, 0)
-            | {"size": len(batch), "source_width": input_ids.shape[1]}
+            | {"size": len(batch)}
             | {"input_ids": input_ids.astype(np.int32).ravel(), "labels": labels.astype(np.int32).ravel()}
         )
     return {name: [row[name] for row in rows] for name in _FEATURES}

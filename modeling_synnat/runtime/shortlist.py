@@ -3,7 +3,6 @@
 The list belongs to a sentence, not to its batch. It is stored beside the weights that it was checked with.
 """
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-from modeling_synnat.data.association import dice
+from modeling_synnat.data.association import Sentences, partners
 from modeling_synnat.data.files import digest
 from modeling_synnat.model.network import Vocabulary, best_columns
 
@@ -29,20 +28,15 @@ class Shortlist(NamedTuple):
         return Shortlist(self.common, self.table[:, :width].contiguous())
 
 
-def learn_shortlist(
-    sources: Sequence[Sequence[int]], targets: Sequence[Sequence[int]], size: int, common: int, width: int
-) -> Shortlist:
+def learn_shortlist(sources: Sentences, targets: Sentences, size: int, common: int, width: int) -> Shortlist:
     """From pairs of ids below `size`. Each source token lists itself first, so that names can be copied."""
     counts = np.bincount(np.concatenate(targets), minlength=size)
     common_ids = np.argsort(-counts, kind="stable")[:common]
-    scores = dice(sources, targets, size)
-    scores.data[np.isin(scores.indices, common_ids)] = 0
-    scores.eliminate_zeros()
+    is_common = np.isin(np.arange(size), common_ids)
     table = np.repeat(np.arange(size)[:, None], width, axis=1)
-    for token in range(size):
-        row = slice(scores.indptr[token], scores.indptr[token + 1])
-        best = scores.indices[row][np.argsort(-scores.data[row], kind="stable")]
-        best = best[best != token][: width - 1]
+    for token, others, scores in partners(sources, targets, size):
+        new = ~is_common[others] & (others != token)
+        best = others[new][np.argsort(-scores[new], kind="stable")[: width - 1]]
         table[token, 1 : 1 + len(best)] = best
     return Shortlist(torch.from_numpy(common_ids), torch.from_numpy(table))
 

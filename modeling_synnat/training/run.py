@@ -4,12 +4,13 @@ import logging
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from transformers import set_seed
 
 from modeling_synnat.data.corpus import open_corpus
 from modeling_synnat.data.files import checkpoint_digest, digest, find_checkpoint, replacing
-from modeling_synnat.data.packing import PackedCorpus, Unpacker, pack_corpus, spread_sample
+from modeling_synnat.data.packing import PackedCorpus, Unpacker, encode, pack_corpus, spread_sample
 from modeling_synnat.data.spellings import load_spellings, save_spellings
 from modeling_synnat.data.stage import Stage
 from modeling_synnat.data.tokenizer import load_tokenizer, train_tokenizer
@@ -164,6 +165,8 @@ def _pack(task: TranslationArguments, model: Any, tokenizer: Any, pairs: Any) ->
         marker_rate=task.marker_rate if student and MARKERS[0] in tokenizer.get_vocab() else 0,
     )
     if student:
-        already = student.max_segment_tokens if task.model_name_or_path else 32
-        student.max_segment_tokens = max(already, packed.long_source)
+        # On sources longer than it has often seen, a model leaves words out. `Translator` cuts those.
+        lengths = list(map(len, encode(tokenizer.backend_tokenizer, spread_sample(pairs, 50_000)[0])))
+        least = student.max_segment_tokens if task.model_name_or_path else 24
+        student.max_segment_tokens = max(least, int(np.quantile(lengths, 0.99)))
     return packed

@@ -12,7 +12,7 @@ from modeling_synnat.runtime.shortlist import SearchedVocabulary, Shortlist, lea
 _WIDTHS = (12, 24, 48)
 # What a list may cost in BLEU, and the least BLEU of its output against the unrestricted output.
 _MAX_LOSS, _MIN_AGREEMENT = 0.1, 98.0
-_SAMPLE_TOKENS = 10_000_000
+_SAMPLE_TOKENS = 5_000_000
 # Below this size the whole output layer is about as cheap.
 _MIN_VOCABULARY = 2000
 
@@ -24,12 +24,12 @@ def fit_shortlist(
     size, vocabulary = network.config.vocab_size, network.vocabulary
     if size < _MIN_VOCABULARY:
         return None
-    sides: dict[str, list[list[int]]] = {"input_ids": [], "labels": []}
+    sides: dict[str, list[np.ndarray]] = {"input_ids": [], "labels": []}
     tokens = 0
     for index in np.random.default_rng(0).permutation(len(batches)).tolist():
         batch = batches[index]
         for name, sentences in sides.items():
-            sentences += [row[row >= 0].tolist() for row in batch[name].reshape(batch["size"], -1)]
+            sentences += [row[row >= 0] for row in batch[name].reshape(batch["size"], -1)]
         if (tokens := tokens + len(batch["labels"])) > _SAMPLE_TOKENS:
             break
     widest = learn_shortlist(

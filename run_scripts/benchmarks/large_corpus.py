@@ -36,7 +36,7 @@ def generate(prefix: Path, pairs: int) -> None:
 
 
 def main() -> None:
-    for pairs in (450_000, 4_500_000):
+    for pairs in (4_500_000, 450_000):
         with TemporaryDirectory() as name:
             folder = Path(name)
             os.environ["HF_DATASETS_CACHE"] = str(folder / "cache")
@@ -47,8 +47,9 @@ def main() -> None:
                 *("--train_file", folder / "train", "--validation_file", folder / "valid"),
                 *("--vocab_size", 32_000, "--config_overrides", SHAPE, "--max_tokens", 1000),
                 *("--max_steps", 5, "--eval_steps", 5, "--output_dir", folder / "run"),
+                cpu_time=True,
             )
-            print(f"{pairs} pairs: {seconds:.0f} s, peak {memory:.0f} MB", flush=True)
+            print(f"{pairs} pairs: {seconds:.0f} CPU seconds, peak {memory:.0f} MB", flush=True)
 
 
 if __name__ == "__main__":

@@ -68,6 +68,18 @@ def test_the_model_moves_a_span_to_its_english_place(translator):
     assert re.fullmatch(r"I.* (saw|seen) \{name\}\.", translator.translate("Ich habe {name} gesehen."))
 
 
+def test_a_sentence_longer_than_the_training_text_keeps_all_its_parts(translator):
+    clauses = [
+        "Tom kaufte am Morgen frisches Brot",
+        "seine Schwester brachte Milch und Eier mit",
+        "die Kinder deckten den Tisch im Garten",
+        "der Hund schlief unter dem alten Baum",
+        "und am Abend gingen alle zusammen ins Kino.",
+    ]
+    result = translator.translate(", ".join(clauses))
+    assert all(word in result for word in ("bread", "milk", "table", "tree", "movies"))
+
+
 def test_a_very_long_line_is_translated_whole(translator):
     result = translator.translate(" ".join(["und dann regnete es weiter"] * 400))
     assert "\n" not in result and "regnete" not in result and result.count("rain") >= 300
