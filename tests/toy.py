@@ -63,7 +63,7 @@ def training_options(folder, config=None, **changes):
         "config_overrides": ",".join(f"{name}={value}" for name, value in (SHAPE | (config or {})).items()),
         "vocab_size": 500,
         "max_tokens": 400,
-        "max_steps": 200,
+        "max_steps": 300,
         "eval_steps": 0.5,
         "average_best": 1,
         "save_strategy": "no",

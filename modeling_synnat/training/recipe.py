@@ -136,7 +136,8 @@ class RecipeRun:
                 "rows": rows,
                 "machine": describe_machine(threads),
             }
-        return stage.finish(report)
+            stage.finish(report)
+        return report
 
 
 def _swapped(spec: str) -> str:

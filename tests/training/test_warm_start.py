@@ -58,7 +58,11 @@ def test_the_student_starts_as_the_teachers_encoder(opus_mt, toy_data, held_out,
 
 
 def test_a_student_of_opus_mt_learns_and_translates(opus_mt, toy_data, held_out, tmp_path):
-    train(**toy.training_options(toy_data, init_from_teacher=str(opus_mt), output_dir=str(tmp_path)))
+    train(
+        **toy.training_options(
+            toy_data, init_from_teacher=str(opus_mt), max_steps=600, output_dir=str(tmp_path)
+        )
+    )
     assert bleu(Translator(tmp_path, engine="torch").translate(held_out[0]), held_out[1]) > 70
 
 
