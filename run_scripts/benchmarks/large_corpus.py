@@ -2,7 +2,7 @@
 
     python run_scripts/benchmarks/large_corpus.py
 
-Takes about a quarter of an hour on two cores, and 5 GB of disk.
+Takes about half an hour of CPU time, and 5 GB of disk.
 """
 
 import os
