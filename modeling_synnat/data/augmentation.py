@@ -45,7 +45,7 @@ def add_markers(source: str, target: str, word_pairs: dict[str, str], rng: rando
     first = rng.choice([0, 0, rng.randrange(len(MARKERS))])
     markers = iter(MARKERS[first:] + MARKERS[:first])
     for _, *places in sorted(chosen, key=lambda anchor: anchor[1]):
-        form = rng.choices(["{0}", "{word} {0}", "{0}{word}{1}"], [7, 2, 2])[0]
+        form = rng.choices(["{0}", "{word} {0}", "{0} {word}{1}"], [7, 2, 2])[0]
         used = [next(markers) for _ in range(1 + ("{1}" in form))]
         for side, place in zip(sides, places, strict=True):
             side[place] = form.format(*used, word=side[place])

@@ -9,10 +9,9 @@ from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_toke
 from transformers import AutoTokenizer, PreTrainedTokenizerFast
 
 from modeling_synnat.data.files import read_json
-from modeling_synnat.text.markers import MARKERS
+from modeling_synnat.text.markers import MARKERS, SPACE
 
 EOS, UNK, PAD = "</s>", "<unk>", "<pad>"
-SPACE = "▁"
 _BYTES = [f"<0x{byte:02X}>" for byte in range(256)]
 _MARKER_TOKENS = [*MARKERS, *(SPACE + marker for marker in MARKERS)]
 # Words, endings such as 's, and every other character alone: digits never fuse into rare tokens.

@@ -13,12 +13,11 @@ from modeling_synnat.runtime.engine import load_engine, resolve_engine
 from modeling_synnat.runtime.settings import read_settings
 from modeling_synnat.text.glossary import read_glossary
 from modeling_synnat.text.layer import TextLayer
-from modeling_synnat.text.markers import MARKERS
+from modeling_synnat.text.markers import MARKERS, SPACE
 
 if TYPE_CHECKING:
     from modeling_synnat.runtime.ranking import TeacherRanker
 
-_SPACE = "▁"
 # Segments a round: bounds the memory that a very long list or line takes beyond its own text.
 _ROUND = 4096
 
@@ -77,7 +76,7 @@ class Translator:
         self._text = TextLayer(
             settings.source_lang,
             alphabet={
-                token for token in self._vocabulary if len(token) == 1 and token not in _SPACE + MARKERS
+                token for token in self._vocabulary if len(token) == 1 and token not in SPACE + MARKERS
             },
             # The layer passes on up to twice this many bytes uncounted, and those must fit the model.
             max_tokens=max(1, min(settings.max_segment_tokens, settings.max_position_embeddings // 2 - 1)),
@@ -111,26 +110,28 @@ class Translator:
 
     def translate_sentences(self, sentences: list[str]) -> list[str]:
         """The model alone, for clean single sentences: nothing is split or protected."""
-        results = [""] * len(sentences)
-        for start in range(0, len(sentences), _ROUND):
-            part = sentences[start : start + _ROUND]
-            # For a few sentences, waking the tokenizer's threads costs more than they save.
-            encodings = (
-                self._tokenizer.encode_batch_fast(part)
-                if len(part) > 8
-                else map(self._tokenizer.encode, part)
-            )
-            sources = [encoding.ids for encoding in encodings]
-            if max(map(len, sources)) > self.settings.max_position_embeddings:
-                raise ValueError("A sentence is too long for this model; `translate` would split it.")
-            for indices, tokens, scores in self._engine.decode(sources):
-                if self._ranker is not None:
-                    candidates = self._detokenize(tokens.reshape(-1, tokens.shape[2]).tolist())
-                    scores = self._ranker.scores([part[index] for index in indices], candidates)
-                best = tokens[:, 0] if tokens.shape[1] == 1 else tokens[range(len(tokens)), scores.argmax(1)]
-                for index, result in zip(indices, self._detokenize(best.tolist()), strict=True):
-                    results[start + index] = result
-        return results
+        rounds = (sentences[start : start + _ROUND] for start in range(0, len(sentences), _ROUND))
+        return [result for part in rounds for result in self._translate_round(part)]
+
+    def _translate_round(self, sentences: list[str]) -> list[str]:
+        # For a few sentences, waking the tokenizer's threads costs more than they save.
+        encodings = (
+            self._tokenizer.encode_batch_fast(sentences)
+            if len(sentences) > 8
+            else map(self._tokenizer.encode, sentences)
+        )
+        sources = [encoding.ids for encoding in encodings]
+        if max(map(len, sources)) > self.settings.max_position_embeddings:
+            raise ValueError("A sentence is too long for this model; `translate` would split it.")
+        candidates: list[list[str]] = [[]] * len(sentences)
+        for indices, tokens, scores in self._engine.decode(sources):
+            if self._ranker is None and tokens.shape[1] > 1:
+                tokens = tokens[range(len(tokens)), scores.argmax(1), None]
+            for index, rows in zip(indices, tokens.tolist(), strict=True):
+                candidates[index] = self._detokenize(rows)
+        if self._ranker is None:
+            return [texts[0] for texts in candidates]
+        return self._ranker.choose(sentences, candidates)
 
     def _detokenize(self, rows: list[list[int]]) -> list[str]:
         padding = self.settings.pad_token_id
@@ -140,5 +141,5 @@ class Translator:
     def _spellings(self) -> dict[str, str]:
         """The training text's usual spellings, and failing that the vocabulary's, where low ids are frequent."""
         tokens = sorted(self._vocabulary, key=self._vocabulary.__getitem__)
-        words = [token[1:] for token in tokens if token.startswith(_SPACE) and token[1:].isalpha()]
+        words = [token[1:] for token in tokens if token.startswith(SPACE) and token[1:].isalpha()]
         return by_folded_form(load_spellings(self._folder) + words)

@@ -20,6 +20,7 @@ TranslateSegments = Callable[[list[str]], list[str]]
 
 _INVISIBLE = lazy_pattern(f"[{INVISIBLE}]+")
 _PRIVATE_USE = lazy_pattern(r"\p{Co}")
+_BEFORE_WORD = lazy_pattern(r"(?<!\S)\p{Co}(?=[\p{L}\d])")
 _MAX_CHARACTERS_PER_TOKEN = 16  # A segment longer than this allows is cut without counting.
 
 
@@ -148,7 +149,14 @@ class TextLayer:
             text = recase_capitals(text, self._language, self._spellings)
         else:
             text = recase_stressed_words(text, self._spellings)
-        return fill(text, self._markers)
+        text = fill(text, self._markers)
+        # Glued to an opening tag, a word would lose its space and be cut into pieces that mean nothing.
+        opening = {
+            m for m, span in zip(self._markers, segment.spans, strict=False) if span.opens and not span.closes
+        }
+        return (
+            _BEFORE_WORD.sub(lambda match: match[0] + " " * (match[0] in opening), text) if opening else text
+        )
 
     def _tidy(self, output: str, span_count: int) -> str:
         """Rid the model's output of line breaks and invented markers."""

@@ -1,4 +1,6 @@
-"""The characters that stand for protected spans in what the model sees."""
+"""The characters that stand for something else in what the model sees: spaces and protected spans."""
+
+SPACE = "▁"
 
 # Ordinary tokens of the vocabulary. The model learns to carry them in place of a word or a number,
 # glued around words (tags) and at the end of a sentence (emoji).

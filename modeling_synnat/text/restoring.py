@@ -37,8 +37,8 @@ def restore(translation: str, source: str, spans: Sequence[Span], markers: str) 
             before, after = _hug(before, span, after, source[slot - 1 : slot], source[slot + 1 : slot + 2])
         else:
             # A neighbouring span counts as a digit, the worst case, unless it is a tag that hugs this one.
-            left = "0" if place and not _opens(spans[order[place - 1]]) else ""
-            right = "0" if place + 1 < len(order) and not _closes(spans[order[place + 1]]) else ""
+            left = "0" if place and not spans[order[place - 1]].opens else ""
+            right = "0" if place + 1 < len(order) and not spans[order[place + 1]].closes else ""
             before = _part_before(before, left, span, source[slot - 1 : slot])
             after = _part_after(after, right, span, source[slot + 1 : slot + 2])
         texts[place], texts[place + 1] = before, after
@@ -83,20 +83,12 @@ def _sort_among(order: list[int], chosen: set[int]) -> list[int]:
     return [next(ascending) if index in chosen else index for index in order]
 
 
-def _opens(span: Span) -> bool:
-    return span.kind is Kind.TAG and bool(span.tags) and not span.tags[-1].startswith("/")
-
-
-def _closes(span: Span) -> bool:
-    return span.kind is Kind.TAG and bool(span.tags) and span.tags[0].startswith("/")
-
-
 def _hug(before: str, tag: Span, after: str, source_before: str, source_after: str) -> tuple[str, str]:
     """Keep the space on the outer side of a tag, where the source had it."""
-    if _opens(tag) and not _closes(tag) and source_after != " ":
+    if tag.opens and not tag.closes and source_after != " ":
         spaced = after.startswith(" ") or (source_before == " " and before[-1:].isalnum())
         return before.rstrip() + " " if spaced else before, after.lstrip()
-    if _closes(tag) and not _opens(tag) and source_before != " ":
+    if tag.closes and not tag.opens and source_before != " ":
         spaced = before.endswith(" ") or source_after == " "
         return before.rstrip(), " " + after if spaced and after[:1].isalnum() else after
     return before, after

@@ -35,6 +35,14 @@ class Span(NamedTuple):
     tags: tuple[str, ...] = ()  # The tags that it leaves open ("b") or closes ("/b").
     positional: bool = False  # Holds a placeholder such as %s, which is filled by its order.
 
+    @property
+    def opens(self) -> bool:
+        return self.kind is Kind.TAG and bool(self.tags) and not self.tags[-1].startswith("/")
+
+    @property
+    def closes(self) -> bool:
+        return self.kind is Kind.TAG and bool(self.tags) and self.tags[0].startswith("/")
+
 
 _W = r"[\p{L}\p{N}_\u0300-\u036f]"  # Not \w, which also takes the joiners and selectors of emoji.
 _CODE = rf"[\p{{L}}_\u0300-\u036f]*+\d{_W}*+"

@@ -17,10 +17,11 @@ import torch
 
 from modeling_synnat import SynNATConfig, SynNATModel
 from modeling_synnat.data.files import refuse_existing
-from modeling_synnat.data.tokenizer import SPACE, train_tokenizer
+from modeling_synnat.data.tokenizer import train_tokenizer
 from modeling_synnat.model.length import MAX_OFFSET
 from modeling_synnat.runtime.shortlist import Shortlist, save_shortlist
 from modeling_synnat.teacher.marian import new_marian
+from modeling_synnat.text.markers import SPACE
 
 VOCAB_SIZE, COMMON, WIDTH = 32_000, 1024, 24
 # Name: fewest and most tokens, and the number of sentences.

@@ -1,4 +1,5 @@
 import random
+from itertools import product
 
 import pytest
 import toy
@@ -10,9 +11,10 @@ from modeling_synnat import SynNATConfig
 from modeling_synnat.data.augmentation import add_markers, learn_word_pairs
 from modeling_synnat.data.batching import length_batches
 from modeling_synnat.data.packing import Unpacker, pack_corpus
-from modeling_synnat.data.tokenizer import SPACE, train_tokenizer
+from modeling_synnat.data.tokenizer import train_tokenizer
+from modeling_synnat.model.ctc import slots_needed
 from modeling_synnat.text.lines import clean
-from modeling_synnat.text.markers import MARKERS
+from modeling_synnat.text.markers import MARKERS, SPACE
 
 PAIRS = toy.pairs(200, seed=0)
 TOKENIZER = train_tokenizer([text for pair in PAIRS for text in pair], 500)
@@ -66,6 +68,14 @@ def test_packing_keeps_every_usable_pair_and_counts_the_rest():
         )
         found += zip(*sides, strict=True)
     assert sorted(found) == sorted(PAIRS)
+
+
+def test_packing_and_the_loss_agree_on_which_pairs_fit():
+    targets = [" ".join(words) for size in (2, 3, 4) for words in product(["dogs", "red"], repeat=size)]
+    labels = TOKENIZER(targets, padding=True, return_tensors="pt")
+    slots = SynNATConfig().slots_for(len(TOKENIZER("Hunde").input_ids))
+    too_long = (slots_needed(labels.input_ids, labels.attention_mask.bool()) > slots).sum()
+    assert 0 < too_long == pack([("Hunde", target) for target in targets]).skipped["unalignable"]
 
 
 def test_a_corpus_of_unalignable_pairs_is_refused():

@@ -82,8 +82,8 @@ def test_sentences_reach_the_model_one_by_one(sentences):
         ("Das Zeichen </s> steht vor <pad>.", ["Das Zeichen ⓪ steht vor ①."]),
         ("Das Zeichen \ue003 ist privat.", ["Das Zeichen ⓪ ist privat."]),
         ("Tippe `echo Ja. Nein` ein.", ["Tippe ⓪ ein."]),
-        ("Lies [die Seite](a.html) und **das** hier.", ["Lies ⓪die Seite① und ②das③ hier."]),
-        ("<li><b>Halt</b> am Tor</li><li><i>Weiter</i></li>", ["⓪Halt① am Tor", "Weiter"]),
+        ("Lies [die Seite](a.html) und **das** hier.", ["Lies ⓪ die Seite① und ② das③ hier."]),
+        ("<li><b>Halt</b> am Tor</li><li><i>Weiter</i></li>", ["⓪ Halt① am Tor", "Weiter"]),
         ("Erste Zeile\\nZweite Zeile", ["Erste Zeile", "Zweite Zeile"]),
         ("  1. Öffne die Tür.  Geh.\t\r\n\n- Ende ", ["Öffne die Tür.", "Geh.", "Ende"]),
         ("\n   \n***\n31\n🎂\n{name}\n東京", []),
@@ -159,6 +159,7 @@ def test_an_empty_translation_gives_the_source_and_a_warning(caplog, output):
         ("Das ist <b>sehr</b> gut.", "That is ①very⓪ good.", "That is <b>very</b> good."),
         ("Das ist <b>sehr</b> gut.", "That is⓪ very ①good.", "That is <b>very</b> good."),
         ("Ich <b>esse</b> es <i>nie</i> auf.", "I ②never③ ⓪eat① it.", "I <i>never</i> <b>eat</b> it."),
+        ("Ich <b>esse</b> es <i>nie</i> auf.", "I ② never③ ⓪ eat① it.", "I <i>never</i> <b>eat</b> it."),
     ],
 )
 def test_markers_are_repaired(text, output, expected):
