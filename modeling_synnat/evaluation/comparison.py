@@ -19,6 +19,8 @@ from modeling_synnat.teacher.loading import load_autoregressive
 from modeling_synnat.teacher.teacher import TeacherOptions
 
 AUTOREGRESSIVE = ("teacher", "ar_distilled", "ar_shallow")
+# SynNAT+CTC after the recipe's fine-tuning, which gives it more updates than the rest, and the references.
+TUNED = "synnat_ctc_tuned"
 # Each system, and a baseline that it is tested against.
 _CONTRASTS = (
     ("synnat", "glat"),
@@ -27,6 +29,8 @@ _CONTRASTS = (
     ("synnat", "glat_deep"),
     ("synnat_ctc", "glat_ctc_deep"),
     *(("synnat_ctc", name) for name in AUTOREGRESSIVE),
+    (TUNED, "synnat_ctc"),
+    (TUNED, "teacher, beam 4"),
 )
 _SINGLE_LINES = 300
 _METHOD = (
@@ -60,6 +64,7 @@ def compare_systems(
             greedy = contenders.greedy_options(options, name == "teacher")
             outputs[name] = [TransformersTeacher(model, tokenizer, greedy).translate(sources)]
             beam = TransformersTeacher(model, tokenizer, replace(greedy, num_beams=4)).translate(sources)
+            outputs[f"{name}, beam 4"] = [beam]
             extra = {"bleu_beam_4": bleu(beam, references)}
             peers = contenders.under_ctranslate2(name, seeds[0], greedy, threads, folders["synnat_ctc"])
             lineup += list(peers) or contenders.under_transformers(name, seeds[0], greedy, [1])
@@ -88,7 +93,7 @@ def compare_systems(
     ):
         timing = {key: row[key] for key in ("engine", "latency_ms", "sentences_per_second")}
         systems[row["model"]] |= timing | {"engine_bleu": row["bleu"]}
-    contrasts = [_contrast(*pair, outputs, references, False) for pair in _CONTRASTS]
+    contrasts = [_contrast(*pair, outputs, references, False) for pair in _CONTRASTS if pair[0] in outputs]
     contrasts += [_contrast(*pair, outputs_without_repeats, references, True) for pair in _CONTRASTS[:3]]
     method = {"description": _METHOD, "signature": scores[0]["bleu_signature"], "lines": len(sources)}
     method |= {"length_candidates": length_candidates, "machine": describe_machine(threads)}

@@ -21,7 +21,6 @@ _POSITIVE_INTEGERS = (
     "decoder_attention_heads",
     "max_position_embeddings",
     "neighbour_dim",
-    "neighbour_candidates",
     "neighbour_window",
     "num_length_candidates",
 )
@@ -79,7 +78,7 @@ class SynNATConfig(PreTrainedConfig):
 
     neighbour_head: bool = True
     neighbour_dim: int = 64
-    neighbour_candidates: int = 4
+    neighbour_candidates: int | None = None
     neighbour_window: int = 3
 
     dropout: float = 0.1
@@ -116,7 +115,8 @@ class SynNATConfig(PreTrainedConfig):
                 f"This checkpoint has format version {self.format_version}, and this release reads "
                 f"up to {FORMAT_VERSION}: upgrade synnat."
             )
-        for name in _POSITIVE_INTEGERS:
+        optional = [] if self.neighbour_candidates is None else ["neighbour_candidates"]
+        for name in (*_POSITIVE_INTEGERS, *optional):
             value = getattr(self, name)
             self._require(name, isinstance(value, int) and value >= 1, "an integer of at least 1")
         for name in _FRACTIONS:
@@ -143,6 +143,11 @@ class SynNATConfig(PreTrainedConfig):
     def blank_id(self) -> int:
         """The CTC blank lies past the tokenizer's ids, so that any tokenizer will do."""
         return self.vocab_size
+
+    @property
+    def candidates_per_slot(self) -> int:
+        """CTC has twice the slots, and gains nothing from more than four."""
+        return self.neighbour_candidates or (4 if self.ctc else 8)
 
     def slots_for(self, source_length: Length) -> Length:
         """The most decoder positions that a source of this length can get; under CTC, the exact number."""

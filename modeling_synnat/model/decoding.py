@@ -51,14 +51,13 @@ def decode(
         network, network.encode(input_ids, mask), candidates, static_shapes
     )
     ranked = candidates > 1
-    count = 1 if head is None else min(config.neighbour_candidates, config.vocab_size)
+    count = 1 if head is None else min(config.candidates_per_slot, config.vocab_size)
     scores, tokens = network.vocabulary.best(states, source.ids, count, ranked)
-    if head is None:
-        labels, log_probs = tokens[:, :, 0], scores[:, :, 0]
-    else:
-        labels, log_probs = head.choose(states, scores, tokens, network.vocabulary.weight)
-        log_probs = log_probs + scores.logsumexp(2)
+    labels, among_best = tokens[:, :, 0], None
+    if head is not None:
+        labels, among_best = head.choose(states, scores, tokens, keep, network.vocabulary.weight, ranked)
     if ranked and length_log_probs is not None:
+        log_probs = scores[:, :, 0] if among_best is None else among_best + scores.logsumexp(2)
         means = (log_probs.masked_fill(~keep, 0).sum(1) + length_log_probs) / keep.sum(1)
     else:
         means = torch.zeros_like(source.lengths, dtype=torch.float32)

@@ -45,6 +45,8 @@ class SynNATModel(PreTrainedModel, GenerationMixin):
         self.network = Network(config)
         # SynNAT's trainer lowers this towards `config.final_glance_ratio`.
         self.glance_ratio = config.glance_ratio
+        # Belongs to one fine-tuning run, so it is not saved with the weights.
+        self.bigram_share = 0.0
         self.post_init()
 
     @torch.no_grad()
@@ -89,7 +91,9 @@ class SynNATModel(PreTrainedModel, GenerationMixin):
             states = run_decoder(self.network, source, candidates=1, static_shapes=False).states
             return SynNATOutput(logits=self.network.vocabulary.logits(states))
         glance_ratio = self.glance_ratio if self.training else 0.0
-        return compute_losses(self.network, source, labels, glance_ratio, num_items_in_batch)
+        return compute_losses(
+            self.network, source, labels, glance_ratio, self.bigram_share, num_items_in_batch
+        )
 
     def _length_candidates(self, requested: int | None, has_teacher: bool) -> int:
         """The number of lengths to decode. Raises `ValueError` if this model cannot do as asked."""

@@ -12,6 +12,13 @@ from torch.nn import functional
 
 from .configuration_synnat import SynNATConfig
 
+# The label is trained against at least this many of its slot's best tokens.
+_RIVALS = 8
+# Without CTC a choice weighs this many later slots too. Viterbi over all of them validates no better.
+LOOKAHEAD = 6
+# A search adds the slots' own scores to the head's a second time, so the context is given more weight.
+CONTEXT_WEIGHT = 1.5
+
 
 class TokenProjection(nn.Linear):
     """Projects shared embeddings. A module of its own so that an engine can tabulate it."""
@@ -40,9 +47,21 @@ class NeighbourHead(nn.Module):
         return (self.state(states)[:, :, None] + self.token(tokens, embeddings)).relu()
 
     def contestants(self, logits: Tensor, labels: Tensor) -> Tensor:
-        """Each slot's label, then its best tokens: twice as many as decoding keeps, for more to learn from."""
-        rivals = logits.topk(min(2 * self.config.neighbour_candidates, logits.shape[2])).indices
+        """Each slot's label, then its best tokens."""
+        rivals = logits.topk(min(max(_RIVALS, self.config.candidates_per_slot), logits.shape[2])).indices
         return torch.cat([labels[:, :, None], rivals], dim=2)
+
+    def _affinities(
+        self, contexts: Tensor, context_tokens: Tensor, adjacent: Tensor, nodes: Tensor, tokens: Tensor
+    ) -> Tensor:
+        """What each context adds to each candidate's score: (batch, slots, contexts, candidates).
+
+        `adjacent` is true for the contexts that stand in the slot just before their candidates.
+        """
+        repeat = self.as_repeat(nodes).transpose(2, 3)
+        repeat = torch.where(adjacent[..., None], *repeat.chunk(2, dim=2))
+        repeats = context_tokens[:, :, :, None] == tokens[:, :, None]
+        return (contexts @ self.as_candidate(nodes).transpose(2, 3)).float() + repeats * repeat
 
     def loss(
         self, states: Tensor, log_probs: Tensor, tokens: Tensor, counted: Tensor, embeddings: Tensor
@@ -50,90 +69,67 @@ class NeighbourHead(nn.Module):
         """Summed cross-entropy of the labels among the contestants `tokens`, given the true context."""
         labels, rivals = tokens[:, :, 0], tokens[:, :, 1:]
         nodes = self._nodes(states, tokens, embeddings)
-        origin = context_slots(labels, self.config.blank_id, self.window)
-        contexts = self.as_context(nodes[:, :, 0]).take_along_dim(origin[:, :, None], dim=1)
-        adjacent = origin == torch.arange(labels.shape[1], device=labels.device) - 1
-        repeat = _repeat_score(self.as_repeat(nodes), adjacent[:, :, None])
-        scores = _pair_scores(
-            contexts[:, :, None],
-            labels.gather(1, origin)[:, :, None],
-            self.as_candidate(nodes),
-            tokens,
-            log_probs,
-            repeat,
-        )[:, :, 0]
+        origin = context_slots(labels, self.config.blank_id, self.window)[:, :, None]
+        contexts = self.as_context(nodes[:, :, 0]).take_along_dim(origin, dim=1)[:, :, None]
+        adjacent = origin == torch.arange(labels.shape[1], device=labels.device)[:, None] - 1
+        affinities = self._affinities(contexts, tokens[:, :, :1].gather(1, origin), adjacent, nodes, tokens)
         listed_twice = functional.pad(rivals == labels[:, :, None], (1, 0))
-        losses = -scores.masked_fill(listed_twice, -torch.inf).log_softmax(2)[:, :, 0]
-        return (losses * counted)[:, 1:].sum()
+        scores = (log_probs + affinities[:, :, 0]).masked_fill(listed_twice, -torch.inf)
+        return (-scores.log_softmax(2)[:, :, 0] * counted)[:, 1:].sum()
 
     def choose(
-        self, states: Tensor, scores: Tensor, tokens: Tensor, embeddings: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        """Chooses greedily from left to right among `tokens`, (batch, slots, candidates), best first.
+        self, states: Tensor, scores: Tensor, tokens: Tensor, mask: Tensor, embeddings: Tensor, scored: bool
+    ) -> tuple[Tensor, Tensor | None]:
+        """Chooses from left to right among `tokens`, (batch, slots, candidates).
 
-        Returns each slot's label and, without CTC, its log-probability among the candidates.
+        Returns each slot's label and, if `scored`, its log-probability among the candidates.
         """
-        batch, slots, count = tokens.shape
-        blank_id, window = self.config.blank_id, self.window
+        _, slots, count = tokens.shape
         nodes = self._nodes(states, tokens, embeddings)
-        step = torch.arange(1, window + 1, device=tokens.device)
-        ahead = torch.arange(slots, device=tokens.device)[:, None] + step  # (slots, window)
-        inside = ahead.clamp(max=slots - 1).flatten()
-
-        def following(x: Tensor) -> Tensor:
-            # (batch, slots, candidates, ...) -> (batch, slots, window * candidates, ...)
-            return x.index_select(1, inside).reshape(batch, slots, window * count, *x.shape[3:])
-
-        adjacent = torch.arange(window * count, device=tokens.device) < count
-        repeat = _repeat_score(following(self.as_repeat(nodes)), adjacent)
-        next_tokens = following(tokens)
-        pairs = _pair_scores(
-            self.as_context(nodes),
-            tokens,
-            following(self.as_candidate(nodes)),
-            next_tokens,
-            following(scores),
-            repeat,
-        ).unflatten(3, (window, count))
-        choice = pairs.argmax(4)  # (batch, slots, candidates, window)
-
-        # Nodes are numbered slot by slot, so the smallest eligible successor is the nearest.
-        end = slots * count
-        node_tokens = functional.pad(tokens.flatten(1), (0, 1), value=blank_id)
-        successors = (ahead[:, None] * count + choice).clamp(max=end).flatten(1)
-        is_blank = (node_tokens.gather(1, successors) == blank_id).unflatten(1, (end, window))
-        pointers = (
-            successors.unflatten(1, (end, window)).masked_fill(is_blank & (step < window), 2**30).amin(2)
+        slot = torch.arange(slots, device=tokens.device)[:, None]
+        # A slot's contexts are the nodes of the `window` slots before it, the nearest first.
+        context = torch.arange(self.window * count, device=tokens.device)
+        context_nodes = (
+            (slot * count + (context % count - (context // count + 1) * count)).clamp(min=0).flatten()
         )
+
+        def before(x: Tensor) -> Tensor:
+            # (batch, slots, candidates, ...) -> (batch, slots, contexts, ...)
+            return x.flatten(1, 2).index_select(1, context_nodes).unflatten(1, (slots, -1))
+
+        affinities = self._affinities(
+            before(self.as_context(nodes)), before(tokens), context < count, nodes, tokens
+        )
+        has_context = slot > 0
+        affinities, scores = affinities * has_context[:, :, None], scores[:, :, None].float()
+        if self.config.ctc:
+            choices = (affinities + scores).argmax(3)  # (batch, slots, contexts)
+            # After a blank the context stays, one slot further back.
+            stays = (tokens.gather(2, choices) == self.config.blank_id) & has_context
+            next_contexts = torch.where(stays & (context < len(context) - count), context + count, choices)
+        else:
+            steps = (CONTEXT_WEIGHT * affinities + scores).log_softmax(3) + scores
+            next_contexts = choices = _look_ahead(steps.masked_fill(~mask[:, :, None, None], 0)).argmax(3)
+
         longest = self.config.slots_for(self.config.max_position_embeddings)
-        path = follow(pointers, longest if torch.compiler.is_exporting() else slots)[:, :slots]
-
-        path_slots = path.div(count, rounding_mode="trunc")
-        labels = tokens.new_full((batch, slots + 1), blank_id).scatter(
-            1, path_slots, node_tokens.gather(1, path)
-        )
-        step_log_probs = (
-            pairs[:, :, :, 0].log_softmax(3).amax(3).flatten(1).gather(1, path.clamp(max=end - 1))
-        )
-        first_log_prob = scores[:, 0].float().log_softmax(1)[:, :1]
-        return labels[:, :slots], torch.cat([first_log_prob, step_log_probs], dim=1)[:, :slots]
+        path = follow(next_contexts, longest if torch.compiler.is_exporting() else slots)
+        labels = tokens.gather(2, choices).flatten(1).gather(1, path)
+        if not scored:
+            return labels, None
+        log_probs = (affinities + scores).log_softmax(3).gather(3, choices[:, :, :, None])
+        return labels, log_probs.flatten(1).gather(1, path)
 
 
-def _repeat_score(both: Tensor, adjacent: Tensor) -> Tensor:
-    return torch.where(adjacent, both[..., 0], both[..., 1])
-
-
-def _pair_scores(
-    contexts: Tensor,
-    context_tokens: Tensor,
-    candidates: Tensor,
-    tokens: Tensor,
-    scores: Tensor,
-    repeat: Tensor,
-) -> Tensor:
-    """Every candidate's score after every context: (batch, slots, contexts, candidates)."""
-    repeats = context_tokens[:, :, :, None] == tokens[:, :, None]
-    return (contexts @ candidates.transpose(2, 3)).float() + scores[:, :, None] + repeats * repeat[:, :, None]
+def _look_ahead(steps: Tensor) -> Tensor:
+    """Adds to each step, (batch, slots, contexts, candidates), the best `LOOKAHEAD` steps that can follow it."""
+    slots = steps.shape[1]
+    # One more slot, where nothing is gained, follows the last one and itself.
+    steps = functional.pad(steps, (0, 0, 0, 0, 0, 1))
+    following = torch.arange(1, slots + 2, device=steps.device).clamp(max=slots)
+    totals = steps
+    for _ in range(LOOKAHEAD):
+        totals = steps + totals.amax(3).index_select(1, following)[:, :, None]
+    return totals[:, :-1]
 
 
 def context_slots(labels: Tensor, blank_id: int, window: int) -> Tensor:
@@ -143,14 +139,17 @@ def context_slots(labels: Tensor, blank_id: int, window: int) -> Tensor:
     return functional.pad(slot - (slot - last_token) % window, (1, 0))[:, :-1]
 
 
-def follow(pointers: Tensor, steps: int) -> Tensor:
-    """At least the first `steps` nodes on the path from node 0, by pointer doubling.
+def follow(next_states: Tensor, max_slots: int) -> Tensor:
+    """The path through (batch, slots, states) pointers, as indices into their flattened rows.
 
-    `pointers` is (batch, nodes); the value `nodes` stands for the end, where a path stays.
+    All states of the first slot must agree on their successor. The last slot is joined to the first, so
+    every walk falls in with the path within one lap, and each doubling of its length is a single gather.
     """
-    jump = torch.cat([pointers, torch.full_like(pointers[:, :1], pointers.shape[1])], dim=1)
-    path = torch.zeros_like(jump[:, :1])
-    for _ in range((steps - 1).bit_length()):
-        path = torch.cat([path, jump.gather(1, path)], dim=1)
+    _, slots, states = next_states.shape
+    starts = torch.arange(slots, device=next_states.device) * states
+    lap = starts[-1:] + states  # A tensor, because the exporter has no remainder by a symbolic size.
+    jump = (next_states + ((starts + states) % lap)[:, None]).flatten(1)
+    doublings = (max_slots - 1).bit_length()
+    for _ in range(doublings):
         jump = jump.gather(1, jump)
-    return path
+    return jump.index_select(1, (starts - 2**doublings * states) % lap)

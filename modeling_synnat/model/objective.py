@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 from transformers.utils import ModelOutput
 
+from .bigrams import bigram_loss
 from .ctc import column_ids, negative_log_likelihood, slots_needed, viterbi
 from .glancing import choose_revealed
 from .network import Network, Source, spread_source
@@ -24,11 +25,18 @@ class SynNATOutput(ModelOutput):
     length_loss: Tensor | None = None
     neighbour_loss: Tensor | None = None
     skipped_pairs: Tensor | None = None  # Targets that do not fit their slots; they add no loss.
+    bigram_loss: Tensor | None = None
 
 
 def compute_losses(
-    network: Network, source: Source, labels: Tensor, glance_ratio: float, token_count: Tensor | int | None
+    network: Network,
+    source: Source,
+    labels: Tensor,
+    glance_ratio: float,
+    bigram_share: float,
+    token_count: Tensor | int | None,
 ) -> SynNATOutput:
+    """`bigram_share` of the loss matches bigrams, which needs CTC; the likelihood terms share the rest."""
     config = network.config
     target_mask = labels != IGNORED_LABEL
     needed = slots_needed(labels, target_mask) if config.ctc else target_mask.sum(1)
@@ -91,6 +99,10 @@ def compute_losses(
     if head is not None:
         scores = log_probs[:, :, wanted.shape[2] :]
         terms["neighbour_loss"] = head.loss(states, scores, contestants, counted, network.vocabulary.weight)
+    if bigram_share:
+        terms = {name: (1 - bigram_share) * term for name, term in terms.items()}
+        sentence_losses = bigram_loss(columns, slot_mask, targets, target_mask)
+        terms["bigram_loss"] = bigram_share * (sentence_losses * target_lengths).sum()
 
     divisor = target_lengths.sum().clamp(min=1) if token_count is None else token_count
     terms = {name: term / divisor for name, term in terms.items()}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from modeling_synnat.data.files import read_json
 
-# The newest checkpoint format that this release reads; a test holds it equal to the model's.
+# Importing these from the model would import torch; a test holds them equal to the model's.
 READABLE_FORMAT = 1
 MAX_CANDIDATES = 128
 

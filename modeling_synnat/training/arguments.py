@@ -40,6 +40,8 @@ class TranslationArguments:
     vocab_size: int = _option(8000, "Size of the tokenizer that is trained.")
 
     optimizer: str = _option("muon", "`adam` follows --optim.", choices=["muon", "adam"])
+    bigram_share: float = _option(0.0, "Share of the loss that matches bigrams, to fine-tune a CTC model.")
+    keep_shortlist: bool = _option(False, "Keep a fine-tuned checkpoint's shortlist, if it still validates.")
     average_best: int = _option(5, "The final weights are the mean of this many best checkpoints.")
     store_fp16: bool = _option(False, "Store the final weights at half the size; they still load as fp32.")
     overwrite_output_dir: bool = _option(False, "Replace a run that was made with other settings.")
@@ -57,10 +59,13 @@ class TranslationArguments:
             value, choices = getattr(self, option.name), option.metadata.get("choices")
             if choices and value not in choices:
                 raise ValueError(f"{option.name} is {value!r}, but must be {' or '.join(choices)}.")
-            if type(value) is int and value < 1 and option.name != "marker_rate":
+            if option.type is float:
+                if not (isinstance(value, int | float) and 0 <= value <= 1):
+                    raise ValueError(f"{option.name} is {value!r}, but must be from 0 to 1.")
+            elif type(value) is int and value < 1:
                 raise ValueError(f"{option.name} is {value}, but must be at least 1.")
-        if not 0 <= self.marker_rate <= 1:
-            raise ValueError(f"marker_rate is {self.marker_rate}, but must be from 0 to 1.")
+        if (self.bigram_share or self.keep_shortlist) and not self.model_name_or_path:
+            raise ValueError("bigram_share and keep_shortlist are for fine-tuning: give model_name_or_path.")
 
 
 # Where we depart from the Trainer's defaults. Fractions are of the whole run.

@@ -2,18 +2,23 @@
 
 from collections.abc import Callable
 
+from modeling_synnat.evaluation.scores import bleu
 from modeling_synnat.model.network import Network
 
-_PENALTIES = (0.0, 0.5, 1.0, 1.5, 2.0)
+_STEP, _MAX_PENALTY = 0.5, 4.0
 
 
-def fit_blank_penalty(network: Network, validation_bleu: Callable[[], float]) -> tuple[float, float]:
-    """Lowers the blank's output bias by the amount that validates best. Returns that amount, and its BLEU."""
+def fit_blank_penalty(
+    network: Network, translate: Callable[[], list[str]], unpenalised: list[str], references: list[str]
+) -> tuple[float, list[str]]:
+    """Lowers the blank's output bias by the amount that validates best. Returns that amount, and its output."""
     bias, blank = network.vocabulary.bias.data, network.config.blank_id
-    trained, scores = bias[blank].item(), {}
-    for penalty in _PENALTIES:
+    trained, penalty, best, best_outputs = bias[blank].item(), 0.0, 0.0, unpenalised
+    # BLEU is noisy, so one step downhill does not end the search.
+    while (penalty := penalty + _STEP) <= min(best + 2 * _STEP, _MAX_PENALTY):
         bias[blank] = trained - penalty
-        scores[penalty] = validation_bleu()
-    best = max(scores, key=scores.__getitem__)
+        outputs = translate()
+        if bleu(outputs, references) > bleu(best_outputs, references):
+            best, best_outputs = penalty, outputs
     bias[blank] = trained - best
-    return best, scores[best]
+    return best, best_outputs

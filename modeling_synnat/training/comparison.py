@@ -10,7 +10,7 @@ import torch
 from modeling_synnat.data.corpus import open_corpus
 from modeling_synnat.data.files import PathLike, read_json, write_json
 from modeling_synnat.data.stage import RECORD
-from modeling_synnat.evaluation.comparison import compare_systems
+from modeling_synnat.evaluation.comparison import TUNED, compare_systems
 from modeling_synnat.teacher.marian import SHARED_FIELDS
 from modeling_synnat.training.recipe import RecipeRun
 from modeling_synnat.training.recipe_file import Table
@@ -55,6 +55,11 @@ def train_systems(run: RecipeRun, seeds: int, jobs: int) -> dict[str, list[Path]
             jobs, multiprocessing.get_context("spawn"), torch.set_num_threads, (threads,)
         ) as pool:
             list(pool.map(run.train, *zip(*work, strict=True)))
+    if run.recipe.fine_tuning:
+        folders[TUNED] = [
+            run.fine_tune(f"systems/{TUNED}-{seed}", folder, systems["synnat_ctc"]["config"])
+            for seed, folder in enumerate(folders["synnat_ctc"], 1)
+        ]
     return folders
 
 

@@ -1,17 +1,19 @@
 """From the last update to a checkpoint: average, tune on validation data, save."""
 
 import logging
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from safetensors.torch import load_file, save_file
 
+from modeling_synnat.data.files import find_checkpoint
 from modeling_synnat.evaluation.scores import bleu
-from modeling_synnat.runtime.shortlist import save_shortlist
+from modeling_synnat.runtime.shortlist import Shortlist, load_shortlist, save_shortlist
 from modeling_synnat.training.arguments import TranslationArguments
 from modeling_synnat.training.blank_penalty import fit_blank_penalty
 from modeling_synnat.training.checkpoints import CheckpointKeeper, validations
-from modeling_synnat.training.shortlisting import fit_shortlist
+from modeling_synnat.training.shortlisting import narrow_shortlist, widest_shortlist
 from modeling_synnat.training.trainer import TranslationTrainer
 
 # In a very short run the best few checkpoints include barely trained ones.
@@ -25,16 +27,13 @@ def finish_model(
 ) -> dict[str, Any]:
     """Leaves the final model in the trainer and in the keeper's folder, and reports what was chosen."""
     model, (sources, references) = trainer.model, trainer.eval_dataset
-    report, shortlist = _average(trainer, keeper), None
+    translate, shortlist = partial(trainer.translate, sources), None
+    report, outputs = _average(trainer, keeper)
     if trainer.is_student and model.config.ctc:
-        report["blank_penalty"], report["validation_bleu"] = fit_blank_penalty(
-            model.network, lambda: bleu(trainer.translate(sources), references)
-        )
-    # A list learnt from a small fine-tuning corpus would cost the model the rest of its vocabulary.
-    if trainer.is_student and not task.model_name_or_path:
-        shortlist = fit_shortlist(
-            model.network, trainer.train_dataset, lambda: trainer.translate(sources), references
-        )
+        report["blank_penalty"], outputs = fit_blank_penalty(model.network, translate, outputs, references)
+    report |= {"validation_bleu": bleu(outputs, references), "validation_lines": len(sources)}
+    if trainer.is_student and (widest := _widest_shortlist(trainer, task)):
+        shortlist = narrow_shortlist(widest, model.network, translate, outputs, references)
         report["shortlist_width"] = shortlist and shortlist.table.shape[1]
     if trainer.args.should_save:
         model.save_pretrained(keeper.folder)
@@ -47,6 +46,14 @@ def finish_model(
     return report
 
 
+def _widest_shortlist(trainer: TranslationTrainer, task: TranslationArguments) -> Shortlist | None:
+    if not task.model_name_or_path:
+        return widest_shortlist(trainer.train_dataset, trainer.model.config.vocab_size)
+    # A list learnt from a small corpus would cost the model the rest of its vocabulary, and the old
+    # list lacks whatever words a new domain brings.
+    return load_shortlist(find_checkpoint(task.model_name_or_path)) if task.keep_shortlist else None
+
+
 def _halve(folder: Path) -> None:
     """The config still says float32, which is what the weights are loaded as."""
     for path in folder.glob("model*.safetensors"):
@@ -54,20 +61,17 @@ def _halve(folder: Path) -> None:
         save_file(halved, path, {"format": "pt"})
 
 
-def _average(trainer: TranslationTrainer, keeper: CheckpointKeeper) -> dict[str, Any]:
+def _average(trainer: TranslationTrainer, keeper: CheckpointKeeper) -> tuple[dict[str, Any], list[str]]:
+    """Loads the final weights. Returns how they were chosen, and their translation of the validation set."""
     state, (sources, references) = trainer.state, trainer.eval_dataset
     if state.global_step not in validations(state):
         trainer.evaluate()
     scores = validations(state)
     steps = keeper.load_mean(trainer.model, state, keeper.keep_best)
-    validation_bleu = bleu(trainer.translate(sources), references)
-    if validation_bleu < scores[steps[0]] - _MAX_AVERAGING_LOSS:
-        logger.info("The mean scores only %.2f BLEU, so the best checkpoint is kept alone.", validation_bleu)
+    outputs = trainer.translate(sources)
+    if (mean_bleu := bleu(outputs, references)) < scores[steps[0]] - _MAX_AVERAGING_LOSS:
+        logger.info("The mean scores only %.2f BLEU, so the best checkpoint is kept alone.", mean_bleu)
         steps = keeper.load_mean(trainer.model, state, 1)
-        validation_bleu = scores[steps[0]]
-    return {
-        "validation_bleu": validation_bleu,
-        "validation_lines": len(sources),
-        "averaged_steps": sorted(steps),
-        "validations": {str(step): round(scores[step], 2) for step in sorted(scores)},
-    }
+        outputs = trainer.translate(sources)
+    by_step = {str(step): round(scores[step], 2) for step in sorted(scores)}
+    return {"averaged_steps": sorted(steps), "validations": by_step}, outputs

@@ -74,6 +74,12 @@ def build_model(task: TranslationArguments, settings: dict[str, Any], tokenizer:
             raise ValueError(f"{task.model_name_or_path} is neither a SynNAT nor a Marian model.")
         if len(tokenizer) > model.config.vocab_size:
             raise ValueError(f"{task.model_name_or_path} can teach a student, but cannot be fine-tuned here.")
+        if task.bigram_share:
+            if not getattr(model.config, "ctc", False):
+                raise ValueError(
+                    f"bigram_share needs a model with CTC, and {task.model_name_or_path} has none."
+                )
+            model.bigram_share = task.bigram_share
     elif task.architecture == "marian":
         model = new_marian(tokenizer, settings)
     else:

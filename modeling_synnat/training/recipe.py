@@ -51,11 +51,24 @@ class RecipeRun:
         student = [{"config": self._student_shape(teacher_config)}, recipe.student]
         for tables in ([recipe.teacher], [recipe.teacher, recipe.reverse_teacher], student):
             model_settings(split_options(recipe.options(*tables, placeholders))[0])
+        if recipe.fine_tuning:
+            tables = [student[0], self._fine_tuning(self.folder), placeholders]
+            task = split_options(recipe.options(*tables))[0]
+            if not model_settings(task).get("ctc", True) and task.bigram_share:
+                raise ValueError("bigram_share needs a student with CTC.")
+
+    def _fine_tuning(self, student: Path) -> Table:
+        start = {"model_name_or_path": str(student), "train_file": self.recipe.train, "keep_shortlist": True}
+        return start | self.recipe.fine_tuning
+
+    def _starts_from(self, teacher_config: Table) -> bool:
+        """Whether the student takes its start from this teacher."""
+        return teacher_config["model_type"] == "marian" and not self.recipe.student.keys() & _OWN_START
 
     def _student_shape(self, teacher_config: Table) -> Table:
         """The student's model settings. Where the recipe is silent, they are a Marian teacher's."""
         recipe = self.recipe
-        inherits = teacher_config["model_type"] == "marian" and not recipe.student.keys() & _OWN_START
+        inherits = self._starts_from(teacher_config)
         shape = {
             name: teacher_config[name] for name in INHERITED_FIELDS if inherits and name in teacher_config
         }
@@ -107,16 +120,22 @@ class RecipeRun:
         options: Table = {"train_file": [distilled, *(recipe.train if recipe.keep_references else [])]}
         config = read_json(teacher / "config.json")
         shape = options["config"] = self._student_shape(config)
-        if config["model_type"] == "marian" and not recipe.student.keys() & _OWN_START:
+        if self._starts_from(config):
             # A student of another shape can take only the tokenizer.
             alike = all(shape.get(name) == config.get(name) for name in ENCODER_FIELDS)
             options["init_from_teacher" if alike else "tokenizer_name"] = str(teacher)
         return teacher, options
 
+    def fine_tune(self, name: str, student: Path, config: Table) -> Path:
+        """Trains `student`, whose model settings are `config`, further on the real pairs."""
+        return self.train(name, {"config": config}, self._fine_tuning(student))
+
     def finish(self) -> dict[str, Any]:
         """Runs every stage. Returns the scores and speeds of teacher and student on the test corpus, if any."""
         teacher, options = self.prepare()
         student = self.train("student", options, self.recipe.student)
+        if self.recipe.fine_tuning:
+            student = self.fine_tune("fine_tuned", student, options["config"])
         test = open_corpus(self.recipe.test or self.recipe.validation, *self.languages)
         settings = {
             "student": checkpoint_digest(student),

@@ -31,6 +31,7 @@ class Recipe:
     reverse_teacher: Table = field(default_factory=dict)
     distillation: Table = field(default_factory=dict)
     student: Table = field(default_factory=dict)
+    fine_tuning: Table = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for name in ("source_lang", "target_lang", "validation"):
@@ -40,6 +41,8 @@ class Recipe:
             raise ValueError("The recipe needs train, or else teacher_model and monolingual.")
         if self.target_monolingual and not self.train:
             raise ValueError("target_monolingual is back-translated by a model that needs train.")
+        if self.fine_tuning and not self.train:
+            raise ValueError("fine_tuning learns from real pairs, so the recipe needs train.")
         if "model_name_or_path" not in self.student:
             # Every slot passes through the decoder, so its depth decides the speed.
             layers = self.training.get("config", {}).get("decoder_layers", 2)

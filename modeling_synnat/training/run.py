@@ -124,6 +124,7 @@ def train(**options: Any) -> dict[str, Any]:
         "skipped": packed.skipped,
         "steps": trainer.state.global_step,
         "processes": args.world_size,
+        "fine_tuned": bool(task.model_name_or_path),
     }
     report |= finish_model(trainer, keeper, task)
     if test:

@@ -11,18 +11,15 @@ from modeling_synnat.runtime.shortlist import SearchedVocabulary, Shortlist, lea
 
 _WIDTHS = (12, 24, 48)
 # What a list may cost in BLEU, and the least BLEU of its output against the unrestricted output.
-_MAX_LOSS, _MIN_AGREEMENT = 0.1, 98.0
+_MAX_LOSS, _MIN_AGREEMENT = 0.1, 95.0
 _SAMPLE_TOKENS = 5_000_000
 # Below this size the whole output layer is about as cheap.
 _MIN_VOCABULARY = 2000
 
 
-def fit_shortlist(
-    network: Network, batches: Dataset, translate: Callable[[], list[str]], references: list[str]
-) -> Shortlist | None:
-    """`batches` is the packed corpus, and `translate` decodes the validation set with `network`."""
-    size, vocabulary = network.config.vocab_size, network.vocabulary
-    if size < _MIN_VOCABULARY:
+def widest_shortlist(batches: Dataset, vocab_size: int) -> Shortlist | None:
+    """Learnt from a sample of the packed corpus."""
+    if vocab_size < _MIN_VOCABULARY:
         return None
     sides: dict[str, list[np.ndarray]] = {"input_ids": [], "labels": []}
     tokens = 0
@@ -32,13 +29,22 @@ def fit_shortlist(
             sentences += [row[row >= 0] for row in batch[name].reshape(batch["size"], -1)]
         if (tokens := tokens + len(batch["labels"])) > _SAMPLE_TOKENS:
             break
-    widest = learn_shortlist(
-        sides["input_ids"], sides["labels"], size, min(1024, max(256, size // 16)), _WIDTHS[-1]
-    )
-    unrestricted = translate()
+    common = min(1024, max(256, vocab_size // 16))
+    return learn_shortlist(sides["input_ids"], sides["labels"], vocab_size, common, _WIDTHS[-1])
+
+
+def narrow_shortlist(
+    widest: Shortlist,
+    network: Network,
+    translate: Callable[[], list[str]],
+    unrestricted: list[str],
+    references: list[str],
+) -> Shortlist | None:
+    """`translate` decodes the validation set with `network`, as it did for `unrestricted`."""
+    size, vocabulary = network.config.vocab_size, network.vocabulary
     least = bleu(unrestricted, references) - _MAX_LOSS
     try:
-        for shortlist in map(widest.narrowed, _WIDTHS):
+        for shortlist in (widest.narrowed(width) for width in _WIDTHS if width <= widest.table.shape[1]):
             network.vocabulary = SearchedVocabulary(vocabulary, shortlist, size)  # type: ignore[assignment]
             outputs = translate()
             if bleu(outputs, references) >= least and bleu(outputs, unrestricted) >= _MIN_AGREEMENT:

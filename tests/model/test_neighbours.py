@@ -1,11 +1,13 @@
-"""The head's parallel decoding, against the left-to-right loop that it stands for."""
+"""The head's parallel decoding, against the loops that it stands for."""
+
+import itertools
 
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
 from modeling_synnat import SynNATConfig
-from modeling_synnat.model.neighbours import NeighbourHead, context_slots, follow
+from modeling_synnat.model.neighbours import CONTEXT_WEIGHT, NeighbourHead, context_slots, follow
 
 BLANK = 6
 
@@ -26,15 +28,46 @@ def choose_in_a_loop(head, states, scores, tokens, embeddings):
     return tokens.gather(2, order)[:, :, 0]
 
 
-@given(st.booleans(), st.integers(1, 3), st.integers(1, 9), st.integers(0, 999))
-def test_pointer_doubling_equals_greedy_choice(ctc, window, slots, seed):
+def random_head(ctc, window, slots, seed):
+    """A head, and the arguments that its `choose` takes for one sentence."""
     torch.manual_seed(seed)
     head = NeighbourHead(SynNATConfig(vocab_size=BLANK, d_model=8, ctc=ctc, neighbour_window=window))
     states, embeddings = torch.randn(1, slots, 8), torch.randn(BLANK + ctc, 8) * 3
     logits = torch.randn(1, slots, BLANK + ctc) + 2 * (torch.arange(BLANK + ctc) == BLANK)
-    scores, tokens = logits.topk(3)
-    labels, _ = head.choose(states, scores, tokens, embeddings)
+    return head.requires_grad_(False), states, *logits.topk(3), embeddings
+
+
+@given(st.integers(1, 3), st.integers(1, 9), st.integers(0, 999))
+def test_under_ctc_the_choice_is_greedy(window, slots, seed):
+    head, states, scores, tokens, embeddings = random_head(True, window, slots, seed)
+    labels, _ = head.choose(states, scores, tokens, torch.ones(1, slots).bool(), embeddings, False)
     assert labels.tolist() == choose_in_a_loop(head, states, scores, tokens, embeddings).tolist()
+
+
+@given(st.integers(1, 5), st.integers(0, 2), st.integers(0, 999))
+def test_without_ctc_a_short_sentence_gets_its_best_path_whatever_pads_it(length, padding, seed):
+    head, states, scores, tokens, embeddings = random_head(False, 1, length + padding, seed)
+    nodes = head._nodes(states, tokens, embeddings)[0]
+
+    def affinity(slot, before):
+        if slot == 0:
+            return torch.zeros(3)
+        repeats = tokens[0, slot] == tokens[0, slot - 1, before]
+        context = head.as_context(nodes[slot - 1, before])
+        return head.as_candidate(nodes[slot]) @ context + repeats * head.as_repeat(nodes[slot])[:, 0]
+
+    def steps(path, weight):
+        for slot, choice in enumerate(path):
+            yield (weight * affinity(slot, path[slot - 1]) + scores[0, slot]).log_softmax(0)[choice]
+
+    best = max(
+        itertools.product(range(3), repeat=length),
+        key=lambda path: sum(steps(path, CONTEXT_WEIGHT)) + scores[0, range(length), path].sum(),
+    )
+    mask = (torch.arange(length + padding) < length)[None]
+    labels, log_probs = head.choose(states, scores, tokens, mask, embeddings, True)
+    assert labels[0, :length].tolist() == tokens[0, range(length), best].tolist()
+    torch.testing.assert_close(log_probs[0, :length], torch.stack(list(steps(best, 1))))
 
 
 def test_context_is_the_last_token_until_the_window_runs_out():
@@ -42,5 +75,7 @@ def test_context_is_the_last_token_until_the_window_runs_out():
     assert context_slots(labels, BLANK, window=2).tolist() == [[0, 0, 1, 1, 3, 3, 5]]
 
 
-def test_follow_stays_at_the_end():
-    assert follow(torch.tensor([[2, 3, 3, 4]]), steps=5).tolist() == [[0, 2, 3, 4, 4, 4, 4, 4]]
+def test_follow_gives_each_slots_state_on_the_path():
+    # From the first slot to state 1, then to state 0, then to state 1. Indices count two states a slot.
+    next_states = torch.tensor([[[1, 1], [1, 0], [1, 0], [0, 0]]])
+    assert follow(next_states, max_slots=20)[0, 1:].tolist() == [2 + 1, 4 + 0, 6 + 1]

@@ -12,8 +12,9 @@ from transformers import AutoModel
 
 from modeling_synnat import Translator
 from modeling_synnat.model.configuration_synnat import FORMAT_VERSION
+from modeling_synnat.model.length import MAX_OFFSET
 from modeling_synnat.model.network import Vocabulary
-from modeling_synnat.runtime.settings import READABLE_FORMAT
+from modeling_synnat.runtime.settings import MAX_CANDIDATES, READABLE_FORMAT
 from modeling_synnat.runtime.shortlist import (
     SearchedVocabulary,
     Shortlist,
@@ -154,5 +155,5 @@ def test_an_export_translates_where_torch_cannot_be_imported(trained, tmp_path, 
         synnat("export", "--model", trained("synnat_ctc"), "--output", tmp_path / "out", "--overwrite")
 
 
-def test_the_runtime_reads_the_format_that_the_model_writes():
-    assert READABLE_FORMAT == FORMAT_VERSION
+def test_the_runtime_without_torch_has_the_models_limits():
+    assert (READABLE_FORMAT, MAX_CANDIDATES) == (FORMAT_VERSION, MAX_OFFSET)

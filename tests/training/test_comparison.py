@@ -22,12 +22,14 @@ def test_the_comparison_trains_scores_and_times_every_system(
     # Eight exports would take longer than all the rest, and the engines have tests of their own.
     monkeypatch.setattr("modeling_synnat.runtime.translator.resolve_engine", lambda *_: "torch")
     corpus = toy.write_corpus(tmp_path / "few", toy.pairs(6, seed=3))
-    data = ["--monolingual", toy_data / "valid.de", "--validation", corpus, "--test", corpus]
+    data = ["--train", toy_data / "valid", "--validation", corpus, "--test", corpus]
     settings = [
         "--set",
         "student.max_steps=3",
         "student.eval_steps=3",
-        "student.use_cpu=true",
+        "training.use_cpu=true",
+        "fine_tuning.max_steps=3",
+        "fine_tuning.eval_steps=3",
         "--seeds",
         2,
         "--threads",
@@ -39,7 +41,7 @@ def test_the_comparison_trains_scores_and_times_every_system(
     )
     results = json.loads((tmp_path / "run" / "results.json").read_text())
     systems = results["systems"]
-    assert systems.keys() == NAMED | {"glat_deep", "glat_ctc_deep"}
+    assert systems.keys() == NAMED | {"glat_deep", "glat_ctc_deep", "synnat_ctc_tuned"}
     assert systems["teacher"]["bleu"] == 100 > systems["glat"]["bleu"]
     assert [len(systems[name]["bleu_by_seed"]) for name in ("nat", "glat", "synnat_npd")] == [1, 2, 2]
     assert {system.get("updates", 3) for name, system in systems.items() if name != "teacher"} == {3}

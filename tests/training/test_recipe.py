@@ -1,13 +1,17 @@
 import json
+import shutil
 import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+import torch
 import toy
+from transformers import AutoConfig, AutoModel
 
 from modeling_synnat import Translator
+from modeling_synnat.runtime.shortlist import Shortlist, load_shortlist, save_shortlist
 from modeling_synnat.training.recipe import RecipeRun
 from modeling_synnat.training.recipe_file import read_recipe
 
@@ -27,6 +31,13 @@ save_steps = 30
 learning_rate = 0.01
 use_cpu = true
 disable_tqdm = true
+
+[fine_tuning]
+bigram_share = 0.9
+max_steps = 4
+eval_steps = 2
+save_steps = 2
+learning_rate = 1e-4
 
 [distillation]
 shard_size = 400
@@ -54,6 +65,7 @@ def test_killed_in_every_stage_it_ends_like_an_unbroken_run(recipe, synnat, tmp_
         ("*/distilled/shards/800.jsonl", 1),
         ("*/student/checkpoint-60/config.json", 1),
         ("*/student/tokenizer_config.json", 1),  # The final weights are written.
+        ("*/fine_tuned/tokenizer_config.json", 1),
         ("*/broken/export", 1),
     ]
     for pattern, count in kills:
@@ -72,6 +84,7 @@ def test_killed_in_every_stage_it_ends_like_an_unbroken_run(recipe, synnat, tmp_
         "teacher/model.safetensors",
         "distilled/corpus.jsonl",
         "student/model.safetensors",
+        "fine_tuned/model.safetensors",
         "export/model.onnx",
     ):
         assert (broken / name).read_bytes() == (whole / name).read_bytes(), name
@@ -101,6 +114,24 @@ def test_back_translation_and_source_only_text_reach_the_student(recipe, toy_dat
     assert report["sources"] == len((toy_data / "train.de").read_text().splitlines()) + back_translated + 20
 
 
+def test_fine_tuning_teaches_what_only_the_references_know(trained, tmp_path):
+    pairs = [(de, en.replace("dogs", "books")) for de, en in toy.pairs(300, seed=2)]
+    corpus = toy.write_corpus(tmp_path / "own", pairs)
+    student = shutil.copytree(trained("synnat_ctc"), tmp_path / "student")
+    size = AutoConfig.from_pretrained(student).vocab_size
+    save_shortlist(Shortlist(torch.arange(size), torch.zeros(size, 12)), student)
+    values = {"source_lang": "de", "target_lang": "en", "train": corpus, "validation": corpus}
+    values["fine_tuning"] = {"bigram_share": 0.9, "max_steps": 40, "eval_steps": 20, "learning_rate": 0.01}
+    run = RecipeRun(read_recipe(None, values, ["training.use_cpu=true", "training.max_tokens=400"]), tmp_path)
+    tuned = run.fine_tune("fine_tuned", student, {})
+    assert (
+        Translator(tuned, engine="torch").translate("Otto will Hunde malen.") == "Otto wants to paint books."
+    )
+    assert load_shortlist(tuned).table.shape == (size, 12)
+    # Whoever trains it next gets the usual objective.
+    assert AutoModel.from_pretrained(tuned).bigram_share == 0 < AutoConfig.from_pretrained(tuned).glance_ratio
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
@@ -110,6 +141,7 @@ def test_back_translation_and_source_only_text_reach_the_student(recipe, toy_dat
         ("distillation.backend=ct2", "Unknown backend"),
         ("distillation.num_beams=four", "num_beams is 'four'"),
         ("test=nowhere", "No such corpus"),
+        ("fine_tuning.bigram_share=2", "must be from 0 to 1"),
         ("colour=red", "no key 'colour'"),
     ],
 )

@@ -151,5 +151,12 @@ def test_bad_options_stop_the_run_before_it_writes(toy_data, tmp_path, changes, 
 def test_the_blank_penalty_that_validates_best_stays_in_the_weights():
     network = SynNATModel(SynNATConfig(vocab_size=5, d_model=8, encoder_layers=1, decoder_layers=1)).network
     bias = network.vocabulary.bias
-    assert fit_blank_penalty(network, lambda: 30 - abs(bias[5].item() + 1)) == (1, 30)
-    assert bias.tolist() == [0, 0, 0, 0, 0, -1]
+    words = list("abcdefghij")
+
+    def translate():
+        # Every half point that the bias is off -2.5 loses a word.
+        return [" ".join(words[int(2 * abs(bias[5].item() + 2.5)) :])]
+
+    references = [" ".join(words)]
+    assert fit_blank_penalty(network, translate, translate(), references) == (2.5, references)
+    assert bias.tolist() == [0, 0, 0, 0, 0, -2.5]
