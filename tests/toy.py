@@ -1,6 +1,10 @@
 """A toy language pair that a tiny model learns in seconds: word for word, with the verb moved."""
 
+import os
 import random
+import socket
+import subprocess
+import sys
 
 SUBJECTS = {"Anna": "Anna", "Otto": "Otto", "Mutter": "Mother", "Vater": "Father", "Niemand": "Nobody"}
 COLOURS = {
@@ -77,3 +81,16 @@ def training_options(folder, config=None, **changes):
 def as_flags(options):
     values = {name: value if isinstance(value, list) else [value] for name, value in options.items()}
     return [str(word) for name, value in values.items() for word in (f"--{name}", *value)]
+
+
+def launch_twice(*words):
+    """Runs a script, or `-m` and a module, as two processes of one job."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = str(probe.getsockname()[1])
+    launch = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", "2"]
+    command = [*launch, "--main_process_port", port, *map(str, words)]
+    environment = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300, env=environment)
+    assert done.returncode == 0, done.stderr
+    return done

@@ -6,11 +6,17 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import torch
 from accelerate import PartialState
 
 from modeling_synnat.data.files import PathLike, read_json, write_json
 
 RECORD = "stage.json"
+
+
+def lacks_accelerator() -> bool:
+    """Accelerate must be told so, or each launched process takes itself for the only one."""
+    return not torch.accelerator.is_available()
 
 
 class Stage:

@@ -21,7 +21,7 @@ from modeling_synnat.data.files import (
     replacing,
     write_json,
 )
-from modeling_synnat.data.stage import Stage
+from modeling_synnat.data.stage import Stage, lacks_accelerator
 from modeling_synnat.teacher.backends import BACKENDS, load_teacher
 from modeling_synnat.teacher.loading import find_teacher
 from modeling_synnat.teacher.teacher import Output, Teacher, TeacherOptions
@@ -52,7 +52,7 @@ def distill(
     folder = find_teacher(teacher)
     check_distill_options(backend, shard_size)
     # Processes meet only when all shards are done, which may be hours apart.
-    processes = PartialState(timeout=timedelta(days=1))
+    processes = PartialState(cpu=lacks_accelerator(), timeout=timedelta(days=1))
     settings: dict[str, Any] = {
         "teacher": checkpoint_digest(folder),
         "corpus": corpus.fingerprint,

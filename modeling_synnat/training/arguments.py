@@ -8,6 +8,7 @@ import torch
 from transformers import Seq2SeqTrainingArguments
 
 from modeling_synnat.data.corpus import HUB_PREFIX
+from modeling_synnat.data.stage import lacks_accelerator
 
 
 def _option(default: Any, description: str, **metadata: Any) -> Any:
@@ -80,6 +81,7 @@ TRAINER_DEFAULTS = {
     "logging_steps": 0.05,
     "save_total_limit": 2,
     "logging_nan_inf_filter": False,
+    "use_cpu": lacks_accelerator(),
     "dataloader_pin_memory": torch.cuda.is_available(),
     "ddp_timeout": 86_400,  # The others wait while one process prepares a corpus or distils its last shard.
     "ddp_find_unused_parameters": False,

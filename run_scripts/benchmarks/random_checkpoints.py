@@ -31,6 +31,7 @@ STUDENTS: dict[str, dict[str, Any]] = {
     "synnat": {"ctc": False},
     "glat_ctc": {"neighbour_head": False},
     "synnat_ctc": {},
+    "synnat_ctc_two_layers": {"decoder_layers": 2},
     "synnat_ctc_shallow": {"decoder_layers": 1},
 }
 

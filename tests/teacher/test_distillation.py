@@ -2,6 +2,7 @@ import json
 
 import pytest
 import torch
+import toy
 from transformers import AutoTokenizer, T5Config, T5ForConditionalGeneration
 
 from modeling_synnat.data.corpus import open_corpus
@@ -99,3 +100,12 @@ def test_pickled_weights_and_students_are_refused(trained, tmp_path):
         load_teacher(tmp_path, TeacherOptions(), CPU)
     with pytest.raises(ValueError, match="must be autoregressive"):
         load_teacher(trained("glat"), TeacherOptions(), CPU)
+
+
+def test_two_processes_write_what_one_does(synnat, trained, toy_data, tmp_path):
+    words = ["distill", toy_data / "valid", "--teacher", trained("teacher"), "--shard-size", 9]
+    words += ["--source-lang", "de", "--target-lang", "en", "--output"]
+    synnat(*words, tmp_path / "one")
+    toy.launch_twice("-m", "modeling_synnat", *words, tmp_path / "two")
+    one, two = ({path.name: path.read_bytes() for path in (tmp_path / n).iterdir()} for n in ("one", "two"))
+    assert one == two and one["corpus.jsonl"].count(b"\n") == 41

@@ -1,7 +1,4 @@
 import json
-import socket
-import subprocess
-import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -39,15 +36,7 @@ def test_two_ranks_match_one_with_twice_the_accumulation(toy_data, tmp_path):
         toy_data, config, train_file=[corpus], max_steps=6, eval_steps=6, learning_rate=0.003
     )
     one = train(**options, gradient_accumulation_steps=2, output_dir=str(tmp_path / "one"))
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = str(probe.getsockname()[1])
-    launch = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", "2"]
-    flags = toy.as_flags(options | {"output_dir": tmp_path / "two"})
-    done = subprocess.run(
-        [*launch, "--main_process_port", port, SCRIPT, *flags], capture_output=True, text=True, timeout=300
-    )
-    assert done.returncode == 0, done.stderr
+    done = toy.launch_twice(SCRIPT, *toy.as_flags(options | {"output_dir": tmp_path / "two"}))
     two = json.loads(done.stdout)
     assert (one["processes"], two["processes"]) == (1, 2)
     assert two["skipped"]["unalignable"] == 100
