@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from modeling_synnat.model import SynNATConfig, SynNATForConditionalGeneration, SynNATModel
     from modeling_synnat.runtime.translator import Translator
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["DEFAULT_MODEL", "SynNATConfig", "SynNATForConditionalGeneration", "SynNATModel", "Translator"]
 
 DEFAULT_MODEL = str(Path(__file__).parent / "pretrained" / "de_en")

@@ -19,7 +19,7 @@ from modeling_synnat.cli.options import (
     positive,
     translator_options,
 )
-from modeling_synnat.data.corpus import open_corpus
+from modeling_synnat.data.corpus import open_corpus, warn_of_other_languages
 from modeling_synnat.data.files import find_checkpoint, read_json
 from modeling_synnat.runtime.translator import Translator
 from modeling_synnat.text.lines import read_lines
@@ -54,6 +54,8 @@ def main(argv: list[str]) -> None:
             args.target_lang or config.get("target_lang"),
         )
         sources, references = open_corpus(args.corpus, *languages).columns()
+        if not args.hypotheses:
+            warn_of_other_languages(config, *languages)
     files = {path: list(read_lines(path)) for path in (args.hypotheses, args.baseline) if path}
     for path, lines in files.items():
         if len(lines) != len(references):

@@ -10,6 +10,7 @@
 """
 
 import json
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 
 HUB_PREFIX = "hf:"
 _JSON_SUFFIXES = (".jsonl", ".json")
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -123,6 +126,18 @@ def open_corpus(
     return Corpus(
         specs, source_lang, target_lang, needs_targets, " ".join([source_lang, target_lang, *parts])
     )
+
+
+def warn_of_other_languages(config: dict[str, Any], source_lang: str, target_lang: str) -> None:
+    """Only a warning, since a corpus may spell its codes another way, or teach a model a new language."""
+    known = config.get("source_lang"), config.get("target_lang")
+    if all(known) and known != (source_lang, target_lang):
+        logger.warning(
+            "The model translates %s to %s, but the corpus is read as %s to %s.",
+            *known,
+            source_lang,
+            target_lang,
+        )
 
 
 def under(folder: Path, spec: str) -> str:

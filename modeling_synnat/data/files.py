@@ -74,7 +74,7 @@ def checkpoint_digest(folder: Path) -> str:
 def refuse_existing(path: PathLike, overwrite: bool) -> None:
     target = Path(path)
     if not overwrite and target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise FileExistsError(f"{path} already exists; choose another name, or ask to overwrite it.")
+        raise FileExistsError(f"{path} already exists; choose another name, or add --overwrite.")
 
 
 @contextmanager

@@ -32,7 +32,7 @@ _FEATURES = Features(
 class PackedCorpus:
     batches: Dataset
     skipped: dict[str, int]
-    pairs: int
+    pairs: int  # Their copies with markers do not count.
 
 
 def spread_sample(pairs: Dataset, size: int) -> tuple[list[str], list[str]]:
@@ -86,7 +86,7 @@ def pack_corpus(
     if not sizes.any():
         raise ValueError(f"No pair can be trained on: {', '.join(f'{n} {r}' for r, n in skipped.items())}.")
     batches = rows.select_columns(["size", "input_ids", "labels"]).select(np.flatnonzero(sizes))
-    return PackedCorpus(batches, skipped, int(sizes.sum()))
+    return PackedCorpus(batches, skipped, len(pairs) - sum(skipped.values()))
 
 
 def _pack_window(

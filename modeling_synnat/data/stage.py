@@ -55,7 +55,7 @@ class Stage:
             if not overwrite and len(list(self.folder.iterdir())) > 1:
                 raise FileExistsError(
                     f"{self.folder} was made with other settings ({', '.join(changed)}); "
-                    "choose another folder, or ask to overwrite it."
+                    "choose another folder, or add --overwrite."
                 )
             # Unfinished and matching no settings, in case the removal is interrupted.
             write_json(record, {"settings": {}})

@@ -34,13 +34,14 @@ def build_card(folder: Path, repo_id: str, facts: CardFacts) -> ModelCard:
 
     config = SynNATConfig.from_pretrained(folder)
     scores = {name: read_json(path) for name, path in facts.scores.items()}
+    training = ((folder / RECORD).exists() and read_json(folder / RECORD).get("report")) or {}
     templates = jinja2.Environment(finalize=as_text, undefined=jinja2.StrictUndefined, trim_blocks=True)
     try:
         sections = templates.from_string(_TEMPLATE.read_text(encoding="utf-8")).render(
             config=config,
             scores=scores,
             speed=facts.speed and read_json(facts.speed),
-            training=(folder / RECORD).exists() and read_json(folder / RECORD).get("report"),
+            training=training,
             teacher=facts.teacher,
             datasets=facts.datasets,
         )
@@ -56,6 +57,7 @@ def build_card(folder: Path, repo_id: str, facts: CardFacts) -> ModelCard:
         for metric, label in {"bleu": "BLEU", "chrf": "chrF"}.items()
     ]
     metadata = {"license": facts.license, "datasets": list(facts.datasets) or None}
+    metadata["base_model"] = training.get("base_model")
     if results:
         metadata |= {"model_name": repo_id.rpartition("/")[2], "eval_results": results}  # type: ignore[dict-item]
     return basic_card(config, repo_id, facts.example, sections + "\n", **metadata)

@@ -36,9 +36,7 @@ def check_destination(repo_id: str, token: str | None = None, overwrite: bool = 
         repo_id = repo_id if "/" in repo_id else f"{user}/{repo_id}"
         occupied = api.file_exists(repo_id, "config.json")
     if occupied and not overwrite:
-        raise FileExistsError(
-            f"{repo_id} already holds a model; choose another name, or ask to overwrite it."
-        )
+        raise FileExistsError(f"{repo_id} already holds a model; choose another name, or add --overwrite.")
     return repo_id
 
 

@@ -64,4 +64,5 @@ def basic_card(
         tags=tags,
         **metadata,
     )
-    return ModelCard(f"---\n{data.to_yaml()}\n---\n{body}{sections}")
+    credits = f"\n## Credits\n\n{as_text(config.credits)}\n" if config.credits else ""
+    return ModelCard(f"---\n{data.to_yaml()}\n---\n{body}{sections}{credits}")

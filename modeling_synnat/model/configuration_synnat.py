@@ -21,6 +21,7 @@ _POSITIVE_INTEGERS = (
     "decoder_attention_heads",
     "max_position_embeddings",
     "neighbour_dim",
+    "neighbour_candidates",
     "neighbour_window",
     "num_length_candidates",
 )
@@ -78,7 +79,7 @@ class SynNATConfig(PreTrainedConfig):
 
     neighbour_head: bool = True
     neighbour_dim: int = 64
-    neighbour_candidates: int | None = None
+    neighbour_candidates: int = None  # type: ignore[assignment]
     neighbour_window: int = 3
 
     dropout: float = 0.1
@@ -91,11 +92,15 @@ class SynNATConfig(PreTrainedConfig):
 
     source_lang: str | None = None
     target_lang: str | None = None
+    credits: str | None = None  # Here, so that they stay with every copy and fine-tuning of the weights.
     max_segment_tokens: int = 64
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self, **kwargs: Any) -> None:
         super().__post_init__(**kwargs)
+        if self.neighbour_candidates is None:
+            # CTC has twice the slots, and gains nothing from more than four.
+            self.neighbour_candidates = 4 if self.ctc else 8
         self.check()
         self.auto_map = {
             "AutoConfig": "configuration_synnat.SynNATConfig",
@@ -115,8 +120,7 @@ class SynNATConfig(PreTrainedConfig):
                 f"This checkpoint has format version {self.format_version}, and this release reads "
                 f"up to {FORMAT_VERSION}: upgrade synnat."
             )
-        optional = [] if self.neighbour_candidates is None else ["neighbour_candidates"]
-        for name in (*_POSITIVE_INTEGERS, *optional):
+        for name in _POSITIVE_INTEGERS:
             value = getattr(self, name)
             self._require(name, isinstance(value, int) and value >= 1, "an integer of at least 1")
         for name in _FRACTIONS:
@@ -143,11 +147,6 @@ class SynNATConfig(PreTrainedConfig):
     def blank_id(self) -> int:
         """The CTC blank lies past the tokenizer's ids, so that any tokenizer will do."""
         return self.vocab_size
-
-    @property
-    def candidates_per_slot(self) -> int:
-        """CTC has twice the slots, and gains nothing from more than four."""
-        return self.neighbour_candidates or (4 if self.ctc else 8)
 
     def slots_for(self, source_length: Length) -> Length:
         """The most decoder positions that a source of this length can get; under CTC, the exact number."""

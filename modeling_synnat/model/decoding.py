@@ -51,7 +51,7 @@ def decode(
         network, network.encode(input_ids, mask), candidates, static_shapes
     )
     ranked = candidates > 1
-    count = 1 if head is None else min(config.candidates_per_slot, config.vocab_size)
+    count = 1 if head is None else min(config.neighbour_candidates, config.vocab_size)
     scores, tokens = network.vocabulary.best(states, source.ids, count, ranked)
     labels, among_best = tokens[:, :, 0], None
     if head is not None:

@@ -48,7 +48,7 @@ class NeighbourHead(nn.Module):
 
     def contestants(self, logits: Tensor, labels: Tensor) -> Tensor:
         """Each slot's label, then its best tokens."""
-        rivals = logits.topk(min(max(_RIVALS, self.config.candidates_per_slot), logits.shape[2])).indices
+        rivals = logits.topk(min(max(_RIVALS, self.config.neighbour_candidates), logits.shape[2])).indices
         return torch.cat([labels[:, :, None], rivals], dim=2)
 
     def _affinities(

@@ -28,6 +28,8 @@ from modeling_synnat.runtime.settings import read_settings
 from modeling_synnat.runtime.shortlist import SearchedVocabulary, load_shortlist
 from modeling_synnat.runtime.torch_engine import load_network
 
+logger = logging.getLogger(__name__)
+
 
 class _Decoder(nn.Module):
     def __init__(self, network: Network, candidates: int) -> None:
@@ -57,6 +59,7 @@ def export(model: PathLike, output_dir: PathLike, *, int8: bool = True, overwrit
         )
         if output.exists():
             shutil.rmtree(output)
+    logger.info("Exported to %s.", output)
 
 
 @torch.no_grad()

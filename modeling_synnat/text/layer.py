@@ -12,7 +12,7 @@ from .patterns import lazy_pattern
 from .restoring import restore
 from .segments import Part, Segment, Segmenter
 from .small_numbers import lost_numbers, protect_numbers
-from .spans import Span, fill, find_spans, mask, merge_neighbours
+from .spans import SLOT, Span, fill, find_spans, mask, merge_neighbours
 
 logger = logging.getLogger(__name__)
 
@@ -21,6 +21,8 @@ TranslateSegments = Callable[[list[str]], list[str]]
 _INVISIBLE = lazy_pattern(f"[{INVISIBLE}]+")
 _PRIVATE_USE = lazy_pattern(r"\p{Co}")
 _BEFORE_WORD = lazy_pattern(r"(?<!\S)\p{Co}(?=[\p{L}\d])")
+_PAUSES = ",:;"
+_FULL_STOP = lazy_pattern(r"(?r)(?<!\.\p{L}?)\.")  # Not the end of "p.m." or of an ellipsis.
 _MAX_CHARACTERS_PER_TOKEN = 16  # A segment longer than this allows is cut without counting.
 
 
@@ -166,10 +168,18 @@ class TextLayer:
         return clean(output)
 
     def _finish(self, segment: Segment, output: str) -> str:
+        output = _end_like_source(output, segment)
         if isinstance(segment, _PlainSegment):
             return output
-        if segment.unfinished and not segment.text.endswith("."):
-            output = output.removesuffix(".")
         if is_capitals(segment.text):
             output = output.upper()
         return restore(output, clean(segment.text), segment.spans, self._markers) if segment.spans else output
+
+
+def _end_like_source(output: str, segment: Segment) -> str:
+    """Models learn from whole sentences, and so put a full stop after a greeting, a label or a clause too."""
+    last = segment.text[-1]
+    is_open = last.isalnum() or last in _PAUSES + SLOT or (segment.unfinished and last != ".")
+    if not is_open or not _FULL_STOP.match(output):
+        return output
+    return output[:-1].rstrip(_PAUSES) + last if last in _PAUSES else output[:-1]

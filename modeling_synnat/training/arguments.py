@@ -28,7 +28,7 @@ class TranslationArguments:
     max_eval_samples: int | None = _option(None, "Validate on the first pairs only.")
     max_source_length: int | None = _option(None, "Skip longer sources; by default, the model's limit.")
     max_target_length: int | None = _option(None, "Skip longer targets; by default, the model's limit.")
-    max_tokens: int = _option(4096, "Tokens a batch and process, padding included.")
+    max_tokens: int | None = _option(None, "Tokens a batch and process; 4096, or fewer for a small corpus.")
     marker_rate: float = _option(
         0.1, "Share of pairs repeated with markers, to teach SynNAT protected spans."
     )
@@ -45,7 +45,9 @@ class TranslationArguments:
     keep_shortlist: bool = _option(False, "Keep a fine-tuned checkpoint's shortlist, if it still validates.")
     average_best: int = _option(5, "The final weights are the mean of this many best checkpoints.")
     store_fp16: bool = _option(False, "Store the final weights at half the size; they still load as fp32.")
-    overwrite_output_dir: bool = _option(False, "Replace a run that was made with other settings.")
+    overwrite_output_dir: bool = _option(
+        False, "Replace a run that was made with other settings.", aliases=["--overwrite"]
+    )
 
     def __post_init__(self) -> None:
         if self.dataset_name:

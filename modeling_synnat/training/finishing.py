@@ -1,6 +1,7 @@
 """From the last update to a checkpoint: average, tune on validation data, save."""
 
 import logging
+import shutil
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,7 @@ def finish_model(
     report, outputs = _average(trainer, keeper)
     if trainer.is_student and model.config.ctc:
         report["blank_penalty"], outputs = fit_blank_penalty(model.network, translate, outputs, references)
+        logger.info("A blank penalty of %g, against dropped words, validates best.", report["blank_penalty"])
     report |= {"validation_bleu": bleu(outputs, references), "validation_lines": len(sources)}
     if trainer.is_student and (widest := _widest_shortlist(trainer, task)):
         shortlist = narrow_shortlist(widest, model.network, translate, outputs, references)
@@ -42,6 +44,8 @@ def finish_model(
             _halve(keeper.folder)
         if shortlist:
             save_shortlist(shortlist, keeper.folder)
+        for path in keeper.folder.glob("*.safetensors"):
+            shutil.copymode(keeper.folder / "config.json", path)  # They are written for their owner alone.
         logger.info("Saved %s; validation BLEU %.2f.", keeper.folder, report["validation_bleu"])
     return report
 

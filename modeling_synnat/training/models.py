@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from transformers import AutoConfig, MarianMTModel
 
+from modeling_synnat.data.corpus import warn_of_other_languages
 from modeling_synnat.data.files import find_checkpoint
 from modeling_synnat.model import SynNATConfig, SynNATForConditionalGeneration
 from modeling_synnat.teacher.loading import load_autoregressive, load_weights
@@ -74,6 +75,7 @@ def build_model(task: TranslationArguments, settings: dict[str, Any], tokenizer:
             raise ValueError(f"{task.model_name_or_path} is neither a SynNAT nor a Marian model.")
         if len(tokenizer) > model.config.vocab_size:
             raise ValueError(f"{task.model_name_or_path} can teach a student, but cannot be fine-tuned here.")
+        warn_of_other_languages(model.config.to_dict(), task.source_lang, task.target_lang)
         if task.bigram_share:
             if not getattr(model.config, "ctc", False):
                 raise ValueError(

@@ -26,6 +26,7 @@ from modeling_synnat.training.muon import Muon
 from modeling_synnat.training.trainer import TranslationTrainer
 
 TOKENIZER_SAMPLE = 500_000
+_MIN_BATCHES, _BATCH_TOKENS = 20, (256, 4096)
 # Options that may differ when a run is resumed, since the weights do not depend on them.
 _INCIDENTAL = (
     "output_dir",
@@ -127,6 +128,8 @@ def train(**options: Any) -> dict[str, Any]:
         "fine_tuned": bool(task.model_name_or_path),
     }
     report |= finish_model(trainer, keeper, task)
+    if task.model_name_or_path and not Path(task.model_name_or_path).exists():
+        report["base_model"] = task.model_name_or_path  # A Hub id; a folder's name is nobody else's business.
     if test:
         test_sources, test_references = test.columns()
         report["test"] = score(trainer.translate(test_sources), test_references)
@@ -154,10 +157,13 @@ def _train_tokenizer(folder: Path, pairs: Any, vocab_size: int) -> None:
 def _pack(task: TranslationArguments, model: Any, tokenizer: Any, pairs: Any) -> PackedCorpus:
     student = model.config if isinstance(model, SynNATModel) else None
     limit = model.config.max_position_embeddings
+    lengths = list(map(len, encode(tokenizer.backend_tokenizer, spread_sample(pairs, 50_000)[0])))
+    # In a few large batches, a small corpus would get too few updates to teach anything.
+    fitting_batch = int(np.clip(np.mean(lengths) * len(pairs) / _MIN_BATCHES, *_BATCH_TOKENS))
     packed = pack_corpus(
         pairs,
         tokenizer.backend_tokenizer,
-        max_tokens=task.max_tokens,
+        max_tokens=task.max_tokens or fitting_batch,
         max_lengths=(
             min(task.max_source_length or limit, limit),
             min(task.max_target_length or limit, limit),
@@ -167,7 +173,6 @@ def _pack(task: TranslationArguments, model: Any, tokenizer: Any, pairs: Any) ->
     )
     if student:
         # On sources longer than it has often seen, a model leaves words out. `Translator` cuts those.
-        lengths = list(map(len, encode(tokenizer.backend_tokenizer, spread_sample(pairs, 50_000)[0])))
         least = student.max_segment_tokens if task.model_name_or_path else 24
         student.max_segment_tokens = max(least, int(np.quantile(lengths, 0.99)))
     return packed

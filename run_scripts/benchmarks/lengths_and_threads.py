@@ -10,6 +10,7 @@ import subprocess
 import sys
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 import torch
 from tabulate import tabulate
@@ -34,7 +35,7 @@ def through_the_command(folder: Path, threads: int) -> Contender:
         f"--model={folder}",
         f"--threads={threads}",
     ]
-    process = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
+    process: Any = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
 
     def translate(lines: list[str]) -> list[str]:
         print(*lines, sep="\n", file=process.stdin, flush=True)

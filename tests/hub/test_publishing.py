@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import threading
@@ -11,6 +12,8 @@ import pytest
 import toy
 from huggingface_hub import ModelCard
 from mock_hub import TOKEN, MockHub
+
+from modeling_synnat.training.run import train
 
 SOURCE, TARGET = "Otto will Hunde malen.", "Otto wants to paint dogs."
 WITHOUT_THE_PACKAGE = "import sys; sys.modules['modeling_synnat'] = None\n"
@@ -125,3 +128,18 @@ def test_a_card_holds_what_was_measured_and_keeps_text_as_text(synnat, trained, 
     )
     assert r"| a\|b \<script\>{{ 1 + 1 }} --- license: other | 41 |" in card.text
     assert "Speed" not in card.text
+
+
+def test_a_fine_tuned_models_card_keeps_its_parents_credits(synnat, trained, toy_data, tmp_path, caplog):
+    parent, child = shutil.copytree(trained("glat"), tmp_path / "parent"), tmp_path / "child"
+    config = json.loads((parent / "config.json").read_text())
+    changed = {"credits": "Sentences by <Otto>.", "source_lang": "nl"}
+    (parent / "config.json").write_text(json.dumps(config | changed))
+    train(
+        **toy.training_options(toy_data, model_name_or_path=str(parent), max_steps=2, output_dir=str(child))
+    )
+    assert "The model translates nl to en, but the corpus is read as de to en." in caplog.text
+    synnat("publish", child, "alice/toy", "--card-only", tmp_path / "card.md")
+    card = (tmp_path / "card.md").read_text()
+    assert "fine-tuned for 2 updates" in card and r"Sentences by \<Otto\>." in card
+    assert str(tmp_path) not in card

@@ -112,6 +112,21 @@ def test_a_long_sentence_is_cut_at_its_comma_and_gains_no_full_stop():
     assert run(text, answers, make_layer(max_tokens=8))[1] == "We stay home, as it rains."
 
 
+@pytest.mark.parametrize(
+    ("text", "output", "expected"),
+    [
+        ("Liebe Anna,", "Dear Anna,.", "Dear Anna,"),
+        ("Achtung:", "Warning.", "Warning:"),
+        ("Datei speichern", "Save file.", "Save file"),
+        ("Hallo {name}", "Hello ⓪.", "Hello {name}"),
+        ("Bis fünf Uhr abends", "Until five p.m.", "Until five p.m."),
+        ("Es regnet!", "It is raining.", "It is raining."),
+    ],
+)
+def test_a_phrase_gains_no_full_stop(text, output, expected):
+    assert answer(text, output) == expected
+
+
 def test_a_very_long_line_is_translated_whole():
     text = " ".join(["und dann regnete es weiter"] * 400)
     seen, result = run(text)

@@ -76,19 +76,24 @@ def test_another_width_than_the_teachers_is_refused(opus_mt, toy_data, tmp_path)
 
 
 def test_fine_tuning_changes_a_word_and_keeps_the_rest(trained, toy_data, tmp_path):
-    swapped = [(de, en.replace("dogs", "books")) for de, en in toy.pairs(300, seed=2)]
+    swapped = [(de, en.replace("dogs", "books")) for de, en in toy.pairs(200, seed=2)]
     corpus = toy.write_corpus(tmp_path / "own", swapped)
     changes = {
         "train_file": [corpus],
         "validation_file": corpus,
-        "max_steps": 30,
         "output_dir": str(tmp_path / "tuned"),
+        "max_tokens": None,
+        "max_steps": -1,
+        "num_train_epochs": 4,
     }
-    train(
+    report = train(
         **toy.training_options(
             toy_data, model_name_or_path=str(trained("synnat_ctc")), store_fp16=True, **changes
         )
     )
+    # All pairs would fit one batch of the usual size.
+    assert report["pairs"] == 200 and report["steps"] >= 4 * 5
+    assert len({path.stat().st_mode for path in (tmp_path / "tuned").glob("*.*") if path.is_file()}) == 1
     assert AutoModel.from_pretrained(tmp_path / "tuned").dtype == torch.float32
     outputs = Translator(tmp_path / "tuned", engine="torch").translate(
         ["Otto will Hunde malen.", "Anna will Äpfel kaufen."]
