@@ -14,7 +14,7 @@ from .configuration_synnat import SynNATConfig
 
 # The label is trained against at least this many of its slot's best tokens.
 _RIVALS = 8
-# Without CTC a choice weighs this many later slots too. Viterbi over all of them validates no better.
+# Without CTC a choice weighs this many later slots too. Viterbi over all of them gains little more.
 LOOKAHEAD = 6
 # A search adds the slots' own scores to the head's a second time, so the context is given more weight.
 CONTEXT_WEIGHT = 1.5

@@ -31,11 +31,14 @@ SHARED_FIELDS = (
 )
 
 
+def check_marian_settings(settings: dict[str, Any]) -> None:
+    if unknown := settings.keys() & {field.name for field in fields(SynNATConfig)} - set(SHARED_FIELDS):
+        raise ValueError(f"A Marian model has no setting {', '.join(sorted(unknown))}.")
+
+
 def new_marian(tokenizer: Any, settings: dict[str, Any]) -> MarianMTModel:
     """A fresh model. Defaults and checks are those of `SynNATConfig`, so that the two are comparable."""
-    unknown = settings.keys() & {field.name for field in fields(SynNATConfig)} - set(SHARED_FIELDS)
-    if unknown:
-        raise ValueError(f"A Marian model has no setting {', '.join(sorted(unknown))}.")
+    check_marian_settings(settings)
     checked = SynNATConfig(**settings)
     config = MarianConfig(
         vocab_size=len(tokenizer),

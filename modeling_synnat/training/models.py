@@ -1,6 +1,7 @@
 """The model that a run starts from: new, warm-started from a teacher, or a checkpoint to fine-tune."""
 
 import json
+import re
 from dataclasses import fields
 from typing import Any
 
@@ -8,10 +9,10 @@ import torch
 from transformers import AutoConfig, MarianMTModel
 
 from modeling_synnat.data.corpus import warn_of_other_languages
-from modeling_synnat.data.files import find_checkpoint
+from modeling_synnat.data.files import find_checkpoint, read_json
 from modeling_synnat.model import SynNATConfig, SynNATForConditionalGeneration
 from modeling_synnat.teacher.loading import load_autoregressive, load_weights
-from modeling_synnat.teacher.marian import SHARED_FIELDS, new_marian
+from modeling_synnat.teacher.marian import SHARED_FIELDS, check_marian_settings, new_marian
 from modeling_synnat.training.arguments import TranslationArguments
 
 ENCODER_FIELDS = (
@@ -43,7 +44,8 @@ def parse_value(text: str) -> Any:
 def model_settings(task: TranslationArguments) -> dict[str, Any]:
     """The model's settings, checked: the teacher's shape where there is one, then `config_overrides`."""
     settings = {}
-    for assignment in filter(None, (task.config_overrides or "").split(",")):
+    # A comma that no name follows belongs to a value.
+    for assignment in filter(None, re.split(r",(?=\s*\w+\s*=|$)", task.config_overrides or "")):
         name, _, value = (part.strip() for part in assignment.partition("="))
         if name not in {field.name for field in fields(SynNATConfig)}:
             raise ValueError(f"config_overrides: there is no model setting {name!r}.")
@@ -70,7 +72,10 @@ def model_settings(task: TranslationArguments) -> dict[str, Any]:
 def build_model(task: TranslationArguments, settings: dict[str, Any], tokenizer: Any) -> Any:
     languages = {"source_lang": task.source_lang, "target_lang": task.target_lang}
     if task.model_name_or_path:
-        model = load_weights(find_checkpoint(task.model_name_or_path), **settings)
+        folder = find_checkpoint(task.model_name_or_path)
+        if read_json(folder / "config.json").get("model_type") != SynNATConfig.model_type:
+            check_marian_settings(settings)
+        model = load_weights(folder, **settings)
         if not isinstance(model, SynNATForConditionalGeneration | MarianMTModel):
             raise ValueError(f"{task.model_name_or_path} is neither a SynNAT nor a Marian model.")
         if len(tokenizer) > model.config.vocab_size:

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import threading
@@ -130,16 +129,14 @@ def test_a_card_holds_what_was_measured_and_keeps_text_as_text(synnat, trained, 
     assert "Speed" not in card.text
 
 
-def test_a_fine_tuned_models_card_keeps_its_parents_credits(synnat, trained, toy_data, tmp_path, caplog):
-    parent, child = shutil.copytree(trained("glat"), tmp_path / "parent"), tmp_path / "child"
-    config = json.loads((parent / "config.json").read_text())
-    changed = {"credits": "Sentences by <Otto>.", "source_lang": "nl"}
-    (parent / "config.json").write_text(json.dumps(config | changed))
-    train(
-        **toy.training_options(toy_data, model_name_or_path=str(parent), max_steps=2, output_dir=str(child))
-    )
-    assert "The model translates nl to en, but the corpus is read as de to en." in caplog.text
+def test_a_fine_tuned_models_card_keeps_its_parents_credits(synnat, toy_data, tmp_path, caplog):
+    parent, child = tmp_path / "parent", tmp_path / "child"
+    config = {"credits": "Sentences by <Otto>, Anna and others."}
+    train(**toy.training_options(toy_data, config, max_steps=1, output_dir=str(parent)))
+    turned = {"source_lang": "en", "target_lang": "de", "model_name_or_path": str(parent)}
+    train(**toy.training_options(toy_data, max_steps=2, output_dir=str(child), **turned))
+    assert "The model translates de to en, but the corpus is read as en to de." in caplog.text
     synnat("publish", child, "alice/toy", "--card-only", tmp_path / "card.md")
     card = (tmp_path / "card.md").read_text()
-    assert "fine-tuned for 2 updates" in card and r"Sentences by \<Otto\>." in card
+    assert "fine-tuned for 2 updates" in card and r"Sentences by \<Otto\>, Anna and others." in card
     assert str(tmp_path) not in card

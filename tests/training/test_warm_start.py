@@ -75,6 +75,21 @@ def test_another_width_than_the_teachers_is_refused(opus_mt, toy_data, tmp_path)
         )
 
 
+@pytest.mark.parametrize(
+    ("config", "options", "message"),
+    [
+        ({"glance_ratio": 0.3}, {}, "no setting glance_ratio"),
+        ({}, {"bigram_share": 0.9}, "needs a model with CTC"),
+    ],
+)
+def test_fine_tuning_a_teacher_refuses_a_students_settings(
+    trained, toy_data, tmp_path, config, options, message
+):
+    options |= {"model_name_or_path": str(trained("teacher")), "output_dir": str(tmp_path)}
+    with pytest.raises(ValueError, match=message):
+        train(**toy.training_options(toy_data, config, **options))
+
+
 def test_fine_tuning_changes_a_word_and_keeps_the_rest(trained, toy_data, tmp_path):
     swapped = [(de, en.replace("dogs", "books")) for de, en in toy.pairs(200, seed=2)]
     corpus = toy.write_corpus(tmp_path / "own", swapped)
