@@ -2,7 +2,7 @@
 
     python run_scripts/benchmarks/large_corpus.py
 
-Takes about half an hour of CPU time, and 5 GB of disk.
+Takes about 25 minutes of CPU time, and 5 GB of disk.
 """
 
 import os

@@ -50,7 +50,7 @@ def main(base: Path) -> None:
     for threads in (2, 1):
         lineup = list(contenders.under_transformers("teacher", base / "teacher", OPTIONS, [4]))
         for name in ("teacher", "ar_shallow"):
-            # The last set-up has the vocabulary map, which at this size is always the faster.
+            # The last set-up has the vocabulary map, which saves most of the output layer.
             *_, peer = contenders.under_ctranslate2(name, base / name, OPTIONS, threads, [student])
             lineup.append(peer)
         lineup += [contenders.student(student.name, student, name, threads) for name in ("generate", "onnx")]

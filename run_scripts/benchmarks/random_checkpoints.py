@@ -4,7 +4,7 @@
     synnat bench runs/base/news.txt --forced-length --teacher runs/base/teacher \\
         --baseline runs/base/ar_shallow --model runs/base/synnat_ctc_shallow
 
-Takes half a minute and 2 GB. Every model writes at least as many tokens as it reads.
+Takes a minute and 2 GB. Every model writes at least as many tokens as it reads.
 """
 
 import random
