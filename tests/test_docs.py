@@ -42,7 +42,7 @@ def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / name if name else page
         assert target.exists()
-        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text(encoding="utf-8").lower()
+        assert not anchor or f"#-{anchor}\n" in target.read_text(encoding="utf-8").lower().replace(" ", "-")
 
 
 def test_the_bundled_model_is_small_and_carries_todays_code():

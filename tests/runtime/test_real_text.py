@@ -116,7 +116,7 @@ def test_a_glossary_term_appears_once_and_nothing_else_changes(translator, tmp_p
     with_term, without = Translator(glossary=tmp_path / "terms.csv").translate(
         ["Der Läufer dreht sich zu langsam.", "Es regnet."]
     )
-    assert with_term.count("rotor") == 1 and "slow" in with_term
+    assert with_term.count("rotor") == 1 and with_term.startswith("The rotor ")
     assert without == translator.translate("Es regnet.")
 
 
