@@ -6,7 +6,7 @@ from typing import Any, ClassVar, TypeVar
 from transformers import PreTrainedConfig
 from transformers.activations import ACT2FN
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Length = TypeVar("Length")
 
@@ -81,6 +81,7 @@ class SynNATConfig(PreTrainedConfig):
     neighbour_dim: int = 64
     neighbour_candidates: int = None  # type: ignore[assignment]
     neighbour_window: int = 3
+    neighbour_lookahead: int = None  # type: ignore[assignment]
 
     dropout: float = 0.1
     attention_dropout: float = 0.0
@@ -101,6 +102,9 @@ class SynNATConfig(PreTrainedConfig):
         if self.neighbour_candidates is None:
             # CTC has twice the slots, and gains nothing from more than four.
             self.neighbour_candidates = 4 if self.ctc else 8
+        if self.neighbour_lookahead is None:
+            # Format 1 had no such setting, and always chose greedily.
+            self.neighbour_lookahead = 0 if self.ctc or self.format_version < 2 else 6
         self.check()
         self.auto_map = {
             "AutoConfig": "configuration_synnat.SynNATConfig",
@@ -138,6 +142,9 @@ class SynNATConfig(PreTrainedConfig):
         self._require("upsample_ratio", isinstance(ratio, int | float) and 1 <= ratio <= 8, "from 1 to 8")
         self._require("pad_token_id", self.pad_token_id in range(self.vocab_size), "an id of the vocabulary")
         self._require("num_length_candidates", not self.ctc or self.num_length_candidates == 1, "1 under CTC")
+        ahead = self.neighbour_lookahead
+        allowed = isinstance(ahead, int) and 0 <= ahead <= (0 if self.ctc else 64)
+        self._require("neighbour_lookahead", allowed, "0 under CTC, and else an integer from 0 to 64")
 
     def _require(self, name: str, holds: bool, expected: str) -> None:
         if not holds:

@@ -14,8 +14,6 @@ from .configuration_synnat import SynNATConfig
 
 # The label is trained against at least this many of its slot's best tokens.
 _RIVALS = 8
-# Without CTC a choice weighs this many later slots too. Viterbi over all of them gains little more.
-LOOKAHEAD = 6
 # A search adds the slots' own scores to the head's a second time, so the context is given more weight.
 CONTEXT_WEIGHT = 1.5
 
@@ -102,14 +100,16 @@ class NeighbourHead(nn.Module):
         )
         has_context = slot > 0
         affinities, scores = affinities * has_context[:, :, None], scores[:, :, None].float()
+        if depth := self.config.neighbour_lookahead:
+            steps = (CONTEXT_WEIGHT * affinities + scores).log_softmax(3) + scores
+            totals = _look_ahead(steps.masked_fill(~mask[:, :, None, None], 0), depth)
+        else:
+            totals = affinities + scores
+        next_contexts = choices = totals.argmax(3)  # (batch, slots, contexts)
         if self.config.ctc:
-            choices = (affinities + scores).argmax(3)  # (batch, slots, contexts)
             # After a blank the context stays, one slot further back.
             stays = (tokens.gather(2, choices) == self.config.blank_id) & has_context
             next_contexts = torch.where(stays & (context < len(context) - count), context + count, choices)
-        else:
-            steps = (CONTEXT_WEIGHT * affinities + scores).log_softmax(3) + scores
-            next_contexts = choices = _look_ahead(steps.masked_fill(~mask[:, :, None, None], 0)).argmax(3)
 
         longest = self.config.slots_for(self.config.max_position_embeddings)
         path = follow(next_contexts, longest if torch.compiler.is_exporting() else slots)
@@ -120,14 +120,14 @@ class NeighbourHead(nn.Module):
         return labels, log_probs.flatten(1).gather(1, path)
 
 
-def _look_ahead(steps: Tensor) -> Tensor:
-    """Adds to each step, (batch, slots, contexts, candidates), the best `LOOKAHEAD` steps that can follow it."""
+def _look_ahead(steps: Tensor, depth: int) -> Tensor:
+    """Adds to each step, (batch, slots, contexts, candidates), the best `depth` steps that can follow it."""
     slots = steps.shape[1]
     # One more slot, where nothing is gained, follows the last one and itself.
     steps = functional.pad(steps, (0, 0, 0, 0, 0, 1))
     following = torch.arange(1, slots + 2, device=steps.device).clamp(max=slots)
     totals = steps
-    for _ in range(LOOKAHEAD):
+    for _ in range(depth):
         totals = steps + totals.amax(3).index_select(1, following)[:, :, None]
     return totals[:, :-1]
 

@@ -37,9 +37,10 @@ def random_head(ctc, window, slots, seed):
     return head.requires_grad_(False), states, *logits.topk(3), embeddings
 
 
-@given(st.integers(1, 3), st.integers(1, 9), st.integers(0, 999))
-def test_under_ctc_the_choice_is_greedy(window, slots, seed):
-    head, states, scores, tokens, embeddings = random_head(True, window, slots, seed)
+@given(st.booleans(), st.integers(1, 3), st.integers(1, 9), st.integers(0, 999))
+def test_without_lookahead_the_choice_is_greedy(ctc, window, slots, seed):
+    head, states, scores, tokens, embeddings = random_head(ctc, window, slots, seed)
+    head.config.neighbour_lookahead = 0
     labels, _ = head.choose(states, scores, tokens, torch.ones(1, slots).bool(), embeddings, False)
     assert labels.tolist() == choose_in_a_loop(head, states, scores, tokens, embeddings).tolist()
 
