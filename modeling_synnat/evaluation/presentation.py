@@ -59,7 +59,9 @@ def plot_results(results: dict[str, Any], path: Path) -> None:
         point = system["latency_ms"], system["bleu"]
         known = label in axes.get_legend_handles_labels()[1]
         axes.scatter(*point, color=colour, marker=marker, label=None if known else label)
-        axes.annotate(name, point, (6, -3), textcoords="offset points", fontsize=8)
+        # Deeper and fine-tuned CTC models land just to the right of these.
+        offset, side = (-6, "right") if name.endswith("_ctc") else (6, "left")
+        axes.annotate(name, point, (offset, -3), textcoords="offset points", fontsize=8, ha=side)
     axes.set(xscale="log", xlabel="Milliseconds a sentence at batch 1", ylabel="BLEU")
     axes.margins(x=0.15)
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
