@@ -1,6 +1,6 @@
 """Text in, text out."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, overload
 
@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 
 # Segments a round: bounds the memory that a very long list or line takes beyond its own text.
 _ROUND = 4096
+
+
+def _in_rounds(translate: Callable[[list[str]], list[str]], texts: list[str]) -> list[str]:
+    rounds = (texts[start : start + _ROUND] for start in range(0, len(texts), _ROUND))
+    return [result for part in rounds for result in translate(part)]
 
 
 class Translator:
@@ -105,13 +110,11 @@ class Translator:
         texts = list(text)
         if not all(isinstance(item, str) for item in texts):
             raise TypeError("translate takes a string or an iterable of strings.")
-        rounds = (texts[start : start + _ROUND] for start in range(0, len(texts), _ROUND))
-        return [result for part in rounds for result in self._text.translate(part, self.translate_sentences)]
+        return _in_rounds(lambda part: self._text.translate(part, self.translate_sentences), texts)
 
     def translate_sentences(self, sentences: list[str]) -> list[str]:
         """The model alone, for clean single sentences: nothing is split or protected."""
-        rounds = (sentences[start : start + _ROUND] for start in range(0, len(sentences), _ROUND))
-        return [result for part in rounds for result in self._translate_round(part)]
+        return _in_rounds(self._translate_round, sentences)
 
     def _translate_round(self, sentences: list[str]) -> list[str]:
         # For a few sentences, waking the tokenizer's threads costs more than they save.

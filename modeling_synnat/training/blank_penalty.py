@@ -13,12 +13,13 @@ def fit_blank_penalty(
 ) -> tuple[float, list[str]]:
     """Lowers the blank's output bias by the amount that validates best. Returns that amount, and its output."""
     bias, blank = network.vocabulary.bias.data, network.config.blank_id
-    trained, penalty, best, best_outputs = bias[blank].item(), 0.0, 0.0, unpenalised
+    trained, penalty = bias[blank].item(), 0.0
+    best, best_outputs, best_bleu = 0.0, unpenalised, bleu(unpenalised, references)
     # BLEU is noisy, so one step downhill does not end the search.
     while (penalty := penalty + _STEP) <= min(best + 2 * _STEP, _MAX_PENALTY):
         bias[blank] = trained - penalty
         outputs = translate()
-        if bleu(outputs, references) > bleu(best_outputs, references):
-            best, best_outputs = penalty, outputs
+        if (score := bleu(outputs, references)) > best_bleu:
+            best, best_outputs, best_bleu = penalty, outputs, score
     bias[blank] = trained - best
     return best, best_outputs

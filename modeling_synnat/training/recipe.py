@@ -48,12 +48,11 @@ class RecipeRun:
             teacher_config = read_json(find_teacher(recipe.teacher_model) / "config.json")
         else:
             teacher_config = {"model_type": "marian"} | recipe.teacher.get("config", {})
-        student = [{"config": self._student_shape(teacher_config)}, recipe.student]
-        for tables in ([recipe.teacher], [recipe.teacher, recipe.reverse_teacher], student):
+        shape = {"config": self._student_shape(teacher_config)}
+        for tables in ([recipe.teacher], [recipe.teacher, recipe.reverse_teacher], [shape, recipe.student]):
             model_settings(split_options(recipe.options(*tables, placeholders))[0])
         if recipe.fine_tuning:
-            tables = [student[0], self._fine_tuning(self.folder), placeholders]
-            task = split_options(recipe.options(*tables))[0]
+            task = split_options(recipe.options(shape, self._fine_tuning(self.folder), placeholders))[0]
             if not model_settings(task).get("ctc", True) and task.bigram_share:
                 raise ValueError("bigram_share needs a student with CTC.")
 
