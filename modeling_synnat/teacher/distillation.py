@@ -28,7 +28,7 @@ from modeling_synnat.teacher.teacher import Output, Teacher, TeacherOptions
 from modeling_synnat.text.lines import clean
 
 CORPUS_FILE = "corpus.jsonl"
-_OUTCOMES = ("written", "empty", "looping", "truncated")
+_OUTCOMES = ("written", "empty", "looping", "truncated", "unspellable")
 # A phrase of up to six words, or a piece of a word, four times in a row.
 _LOOP = regex.compile(r"(?<!\S)((?:\S{1,40} ){1,6}?)\1{3}|(\p{L}{2,8}?)\2{3}")
 
@@ -109,6 +109,8 @@ def judge(source: str, output: Output) -> str:
     """`written`, or the reason for dropping this output."""
     if not output.text:
         return "empty"
+    if output.unspellable:
+        return "unspellable"
     if _LOOP.search(output.text + " ") and not _LOOP.search(source + " "):
         return "looping"
     return "truncated" if output.truncated else "written"
@@ -119,8 +121,8 @@ def _write_shard(teacher: Teacher, corpus: Corpus, sources: list[str], path: Pat
     sources = [source for source in sources if source]
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as stream:
         for source, outputs in zip(sources, teacher.outputs(sources), strict=True):
-            for text, truncated in outputs:
-                output = Output(clean(text), truncated)
+            for raw in outputs:
+                output = raw._replace(text=clean(raw.text))
                 outcome = judge(source, output)
                 counts[outcome] += 1
                 if outcome == "written":

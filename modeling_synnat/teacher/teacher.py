@@ -33,6 +33,7 @@ class TeacherOptions:
 class Output(NamedTuple):
     text: str
     truncated: bool  # The source or the output hit a length limit.
+    unspellable: bool = False  # The source or the output has a character that the teacher's vocabulary lacks.
 
 
 class Teacher(ABC):
@@ -94,10 +95,11 @@ class Teacher(ABC):
             ids[: self._output_limit(len(sources[i]))] for i, ids in zip(order, generated, strict=True)
         ]
         results: list[list[Output]] = [[] for _ in texts]
-        end = self.tokenizer.eos_token_id
+        end, unknown = self.tokenizer.eos_token_id, self.tokenizer.unk_token_id
         for index, ids, text in zip(order, targets, self._decode(targets), strict=True):
             truncated = len(encoded[index]) > self.max_length or end not in ids
-            results[index].append(Output(text.strip(), truncated))
+            unspellable = unknown in ids or unknown in encoded[index]
+            results[index].append(Output(text.strip(), truncated, unspellable))
         return results
 
     def translate(self, texts: list[str]) -> list[str]:

@@ -20,6 +20,7 @@ CPU = torch.device("cpu")
         ("Hallo", Output("Hello", False), "written"),
         ("Hallo", Output("", False), "empty"),
         ("Hallo", Output("Hello and", True), "truncated"),
+        ("Mr García", Output("Herr Garca", False, unspellable=True), "unspellable"),
         ("Ein Mann", Output("A man and a man and a man and a man and a", True), "looping"),
         ("Banane", Output("Bananananana", False), "looping"),
         ("nein nein nein nein", Output("no no no no", False), "written"),
