@@ -30,6 +30,7 @@ VARIANTS = {
     "glat_ctc": {"neighbour_head": False},
     "synnat": {"ctc": False},
     "synnat_ctc": {},
+    "folded": {"folded_decoder": True},
 }
 
 

@@ -74,6 +74,7 @@ def training_options(folder, config=None, **changes):
         "learning_rate": 0.01,
         "marker_rate": 0.0,
         "use_cpu": True,
+        "bf16": False,  # The default depends on the machine.
         "disable_tqdm": True,
     } | changes
 

@@ -29,6 +29,25 @@ def length_batches(
     return batches
 
 
+def pair_batches(lengths: Sequence[tuple[int, int]], max_tokens: int) -> list[list[int]]:
+    """Indices of (source, target) lengths in batches of at most `max_tokens` on either side, padding included.
+
+    Sources come first in the order, since most of a model's work is at their length.
+    """
+    batches: list[list[int]] = []
+    longest = 0
+    # Targets rise and fall in turns, so that they are also alike where the source length changes.
+    for index in sorted(
+        range(len(lengths)), key=lambda i: (lengths[i][0], (-1) ** lengths[i][0] * lengths[i][1])
+    ):
+        longest = max(longest, *lengths[index])
+        if not batches or longest * (len(batches[-1]) + 1) > max_tokens:
+            batches.append([])
+            longest = max(lengths[index])
+        batches[-1].append(index)
+    return batches
+
+
 def pad(rows: Sequence[Sequence[int]], value: int, width: int | None = None) -> np.ndarray:
     """Right-pads `rows` into an int64 matrix."""
     lengths = np.fromiter(map(len, rows), np.int64, len(rows))

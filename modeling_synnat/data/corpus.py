@@ -12,7 +12,7 @@
 import json
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -36,7 +36,17 @@ class Corpus:
     source_lang: str
     target_lang: str
     needs_targets: bool
-    fingerprint: str = ""
+    digests: tuple[str, ...] = ()  # Of each spec's content.
+
+    @property
+    def fingerprint(self) -> str:
+        return " ".join([self.source_lang, self.target_lang, *self.digests])
+
+    def parts(self) -> list["Corpus"]:
+        """A corpus for each spec."""
+        return [
+            replace(self, specs=(s,), digests=(d,)) for s, d in zip(self.specs, self.digests, strict=True)
+        ]
 
     def files(self, spec: str) -> list[Path]:
         if spec.startswith(HUB_PREFIX):
@@ -123,9 +133,7 @@ def open_corpus(
         if not (sum(usable) if len(files) == 1 else any(usable)):
             raise ValueError(f"The corpus {spec} is empty.")
         parts.append(digest(files) if files else _hub_split(spec)._fingerprint)
-    return Corpus(
-        specs, source_lang, target_lang, needs_targets, " ".join([source_lang, target_lang, *parts])
-    )
+    return replace(corpus, digests=tuple(parts))
 
 
 def warn_of_other_languages(config: dict[str, Any], source_lang: str, target_lang: str) -> None:

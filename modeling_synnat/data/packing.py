@@ -13,9 +13,9 @@ from datasets import Dataset, Features, List, Value
 from tokenizers import Tokenizer
 
 from modeling_synnat.data.augmentation import add_markers, learn_word_pairs
-from modeling_synnat.data.batching import length_batches, pad
+from modeling_synnat.data.batching import pad, pair_batches
 from modeling_synnat.model import SynNATConfig
-from modeling_synnat.model.objective import IGNORED_LABEL
+from modeling_synnat.model.targets import IGNORED_LABEL
 
 SKIP_REASONS = ("empty", "too_long", "unalignable")
 # Pairs are sorted by length within windows, which bounds memory and keeps time linear.
@@ -122,7 +122,7 @@ def _pack_window(
     # The first row carries the counts, so that they are cached with the batches.
     nothing = np.empty(0, np.int32)
     rows = [dict.fromkeys(_FEATURES, 0) | {"input_ids": nothing, "labels": nothing, **skipped}]
-    for batch in length_batches([max(map(len, pair)) for pair in kept], max_tokens):
+    for batch in pair_batches([(len(source), len(target)) for source, target in kept], max_tokens):
         input_ids, labels = (pad([kept[i][side] for i in batch], IGNORED_LABEL) for side in (0, 1))
         rows.append(
             dict.fromkeys(SKIP_REASONS, 0)

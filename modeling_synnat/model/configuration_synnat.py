@@ -6,7 +6,7 @@ from typing import Any, ClassVar, TypeVar
 from transformers import PreTrainedConfig
 from transformers.activations import ACT2FN
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 Length = TypeVar("Length")
 
@@ -75,6 +75,7 @@ class SynNATConfig(PreTrainedConfig):
 
     ctc: bool = True
     upsample_ratio: float = 2.0
+    folded_decoder: bool = False
     num_length_candidates: int = 1
 
     neighbour_head: bool = True
@@ -130,7 +131,7 @@ class SynNATConfig(PreTrainedConfig):
         for name in _FRACTIONS:
             value = getattr(self, name)
             self._require(name, isinstance(value, int | float) and 0 <= value < 1, "a number in [0, 1)")
-        for name in ("ctc", "neighbour_head"):
+        for name in ("ctc", "folded_decoder", "neighbour_head"):
             self._require(name, isinstance(getattr(self, name), bool), "true or false")
         for name in ("encoder_attention_heads", "decoder_attention_heads"):
             self._require(
@@ -140,6 +141,9 @@ class SynNATConfig(PreTrainedConfig):
         self._require("activation_function", self.activation_function in ACT2FN, "relu, gelu or swish")
         ratio = self.upsample_ratio
         self._require("upsample_ratio", isinstance(ratio, int | float) and 1 <= ratio <= 8, "from 1 to 8")
+        if self.folded_decoder:
+            self._require("folded_decoder", self.ctc, "false without CTC")
+            self._require("upsample_ratio", ratio == int(ratio), "a whole number for a folded decoder")
         self._require("pad_token_id", self.pad_token_id in range(self.vocab_size), "an id of the vocabulary")
         self._require("num_length_candidates", not self.ctc or self.num_length_candidates == 1, "1 under CTC")
         ahead = self.neighbour_lookahead

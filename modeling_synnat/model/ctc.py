@@ -14,9 +14,9 @@ def slots_needed(targets: Tensor, target_mask: Tensor) -> Tensor:
     return target_mask.sum(1) + ((targets[:, 1:] == targets[:, :-1]) & target_mask[:, 1:]).sum(1)
 
 
-def column_ids(targets: Tensor, blank_id: int, slots: int) -> Tensor:
-    """The token of each column: (batch, slots, 1 + tgt_len)."""
-    return functional.pad(targets, (1, 0), value=blank_id)[:, None].expand(-1, slots, -1)
+def column_ids(targets: Tensor, blank_id: int) -> Tensor:
+    """The token of each column: (batch, 1 + tgt_len)."""
+    return functional.pad(targets, (1, 0), value=blank_id)
 
 
 def negative_log_likelihood(
@@ -45,7 +45,7 @@ def viterbi(
     # States alternate blank, token, blank, ..., blank.
     state = torch.arange(2 * targets.shape[1] + 1, device=targets.device)
     column_of_state = (state + 1) // 2 * (state % 2)
-    labels = functional.pad(targets, (1, 0), value=blank_id)[:, column_of_state]
+    labels = column_ids(targets, blank_id)[:, column_of_state]
     emissions = columns[:, :, column_of_state]
     # Padding slots hold the path in its last blank, so all sentences end in the same step.
     last_state = 2 * target_lengths[:, None]

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from .ctc import surviving
-from .network import Network, Source, spread_source
+from .network import Network, Source, ctc_slots, lay_out_slots
 
 
 class Hypotheses(NamedTuple):
@@ -16,27 +16,26 @@ class Hypotheses(NamedTuple):
 
 class Pass(NamedTuple):
     states: Tensor  # (batch * candidates, slots, d_model)
-    mask: Tensor  # (batch * candidates, slots)
+    mask: Tensor | None  # (batch * candidates, slots)
     length_log_probs: Tensor | None  # (batch * candidates,)
     source: Source
 
 
 def run_decoder(network: Network, source: Source, candidates: int, static_shapes: bool) -> Pass:
     """Decides each sentence's slots and decodes them, once for each length candidate."""
-    slots = network.config.slots_for(source.ids.shape[1])
     if network.length_predictor is None:
-        inputs, mask = spread_source(source, network.config.slots_for(source.lengths), slots)
-        return Pass(network.decode(source, inputs, None if source.mask is None else mask), mask, None, source)
+        slots = ctc_slots(network.config, source)
+        return Pass(network.slot_states(source, slots), slots.mask, None, source)
 
     logits = network.length_predictor(source.states, source.mask, source.lengths)
     log_probs, lengths = network.length_predictor.best(logits, source.lengths, candidates)
+    width = network.config.slots_for(source.ids.shape[1])
     if not static_shapes:
-        slots = lengths.max().item()  # type: ignore[assignment]
-        torch._check(slots >= 1)
-        torch._check(slots <= len(network.positions.table))
-    source = source.repeat(candidates)
-    inputs, mask = spread_source(source, lengths.flatten(), slots)
-    return Pass(network.decode(source, inputs, mask), mask, log_probs.flatten(), source)
+        width = lengths.max().item()  # type: ignore[assignment]
+        torch._check(width >= 1)
+        torch._check(width <= len(network.positions.table))
+    source, slots = source.repeat(candidates), lay_out_slots(lengths.flatten(), width)
+    return Pass(network.slot_states(source, slots), slots.mask, log_probs.flatten(), source)
 
 
 def decode(
@@ -62,7 +61,8 @@ def decode(
     else:
         means = torch.zeros_like(source.lengths, dtype=torch.float32)
     if config.ctc:
-        keep = keep & surviving(labels, config.blank_id)
+        survivors = surviving(labels, config.blank_id)
+        keep = survivors if keep is None else keep & survivors
     labels = labels.masked_fill(~keep, config.pad_token_id)
     return Hypotheses(labels.unflatten(0, (-1, candidates)), means.unflatten(0, (-1, candidates)))
 

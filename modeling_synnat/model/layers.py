@@ -41,6 +41,17 @@ class Dropout(nn.Dropout):
         return states * kept.to(states.dtype).div_(1 - self.p)
 
 
+def attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, dropout: float) -> Tensor:
+    """Scaled dot-product attention over (batch, heads, length, head_dim). `mask` is true where it may look."""
+    if not (query.is_cpu and query.dtype == torch.bfloat16):
+        return functional.scaled_dot_product_attention(query, key, value, mask, dropout)
+    # On sentences, the fused kernel takes five times as long. Keys come first, as short rows vectorise badly.
+    scores = (key @ query.mT).float() * query.shape[3] ** -0.5
+    if mask is not None:
+        scores = scores + torch.where(mask.mT, 0.0, -torch.inf)
+    return functional.dropout(scores.softmax(2), dropout).to(value.dtype).mT @ value
+
+
 class DotProductAttention(nn.Module):
     def __init__(self, heads: int, dropout: float) -> None:
         super().__init__()
@@ -50,13 +61,8 @@ class DotProductAttention(nn.Module):
     def forward(self, query: Tensor, key: Tensor, value: Tensor, key_mask: Tensor | None) -> Tensor:
         # (batch, length, d_model) -> (batch, heads, length, d_model / heads)
         query, key, value = (x.unflatten(2, (self.heads, -1)).transpose(1, 2) for x in (query, key, value))
-        mixed = functional.scaled_dot_product_attention(
-            query,
-            key,
-            value,
-            attn_mask=None if key_mask is None else key_mask[:, None, None],
-            dropout_p=self.dropout if self.training else 0.0,
-        )
+        mask = None if key_mask is None else key_mask[:, None, None]
+        mixed = attend(query, key, value, mask, self.dropout if self.training else 0.0)
         return mixed.transpose(1, 2).flatten(2)
 
 
@@ -70,7 +76,9 @@ class Residual(nn.Module):
         self.norm = nn.LayerNorm(config.d_model)
 
     def forward(self, states: Tensor, result: Tensor) -> Tensor:
-        return self.norm(states + self.dropout(self.projection(result)))
+        update = self.dropout(self.projection(result))
+        # Under CPU autocast the states then stay in bfloat16, which spares two casts a sub-layer.
+        return self.norm((states.to(update.dtype) if states.is_cpu else states) + update)
 
 
 class SelfAttention(nn.Module):
@@ -108,10 +116,12 @@ class FeedForward(nn.Module):
 
 
 class EncoderLayer(nn.Module):
-    def __init__(self, config: SynNATConfig) -> None:
+    """Also the layer of the folded decoder."""
+
+    def __init__(self, config: SynNATConfig, heads: int, ffn_dim: int) -> None:
         super().__init__()
-        self.self_attention = SelfAttention(config, config.encoder_attention_heads)
-        self.feed_forward = FeedForward(config, config.encoder_ffn_dim)
+        self.self_attention = SelfAttention(config, heads)
+        self.feed_forward = FeedForward(config, ffn_dim)
 
     def forward(self, states: Tensor, mask: Tensor | None) -> Tensor:
         return self.feed_forward(self.self_attention(states, mask))

@@ -8,6 +8,7 @@ from huggingface_hub import HfApi
 from torch import Tensor, nn
 from transformers import AutoTokenizer, GenerationMixin, PreTrainedModel, initialization
 
+from .batch_vocabulary import BatchVocabulary
 from .card import basic_card
 from .configuration_synnat import SynNATConfig
 from .decoding import decode, left_align, run_decoder
@@ -79,12 +80,15 @@ class SynNATModel(PreTrainedModel, GenerationMixin):
         attention_mask: Tensor | None = None,
         labels: Tensor | None = None,
         num_items_in_batch: Tensor | int | None = None,
+        batch_vocabulary: BatchVocabulary | None = None,
         **kwargs: Any,
     ) -> SynNATOutput:
         """Returns the slots' logits and, given `labels` (right-padded with -100), the losses.
 
         Glances in training mode only. Losses are divided by `num_items_in_batch` if it is given,
-        else by the number of target tokens in the pairs that fit their slots.
+        else by the number of target tokens in the pairs that fit their slots. With a `batch_vocabulary`,
+        which must hold the labels, the padding id and the blank, only its tokens are scored and no
+        logits are returned.
         """
         source = self.network.encode(input_ids, self._source_mask(input_ids, attention_mask))
         if labels is None:
@@ -92,7 +96,13 @@ class SynNATModel(PreTrainedModel, GenerationMixin):
             return SynNATOutput(logits=self.network.vocabulary.logits(states))
         glance_ratio = self.glance_ratio if self.training else 0.0
         return compute_losses(
-            self.network, source, labels, glance_ratio, self.bigram_share, num_items_in_batch
+            self.network,
+            source,
+            labels,
+            glance_ratio,
+            self.bigram_share,
+            num_items_in_batch,
+            batch_vocabulary,
         )
 
     def _length_candidates(self, requested: int | None, has_teacher: bool) -> int:

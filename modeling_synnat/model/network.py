@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .configuration_synnat import SynNATConfig
+from .folding import Folding
 from .layers import DecoderLayer, Dropout, EncoderLayer, Positions
 from .length import LengthPredictor
 from .neighbours import NeighbourHead
@@ -19,7 +20,7 @@ class Source(NamedTuple):
     mask: Tensor | None  # (batch, src_len)
     lengths: Tensor  # (batch,)
     states: Tensor  # (batch, src_len, d_model)
-    keys_values: Tensor  # (batch, src_len, decoder_layers * 2 * d_model)
+    keys_values: Tensor | None  # (batch, src_len, decoder_layers * 2 * d_model), unless the decoder is folded
 
     def repeat(self, times: int) -> "Source":
         """Each sentence `times` times in a row."""
@@ -28,6 +29,21 @@ class Source(NamedTuple):
         return Source._make(
             x if x is None else x[:, None].expand(-1, times, *x.shape[1:]).flatten(0, 1) for x in self
         )
+
+
+class Slots(NamedTuple):
+    """The places of the output. `mask` is `None` when no sentence is padded."""
+
+    counts: Tensor  # (batch,)
+    width: int
+    mask: Tensor | None  # (batch, width)
+
+
+class Glimpse(NamedTuple):
+    """The part of the reference that glancing shows to the decoder."""
+
+    labels: Tensor  # (batch, slots)
+    revealed: Tensor  # (batch, slots)
 
 
 class Vocabulary(nn.Embedding):
@@ -59,10 +75,20 @@ class Network(nn.Module):
         self.vocabulary = Vocabulary(config.vocab_size + config.ctc, config.d_model)
         self.positions = Positions(config.slots_for(config.max_position_embeddings), config.d_model)
         self.dropout = Dropout(config.dropout)
-        self.encoder = nn.ModuleList(EncoderLayer(config) for _ in range(config.encoder_layers))
+        self.encoder = nn.ModuleList(
+            EncoderLayer(config, config.encoder_attention_heads, config.encoder_ffn_dim)
+            for _ in range(config.encoder_layers)
+        )
+        folded, depth = config.folded_decoder, config.decoder_layers
         # All decoder layers' keys and values in one product, which glancing and NPD then reuse.
-        self.source_keys_values = nn.Linear(config.d_model, config.decoder_layers * 2 * config.d_model)
-        self.decoder = nn.ModuleList(DecoderLayer(config) for _ in range(config.decoder_layers))
+        self.source_keys_values = None if folded else nn.Linear(config.d_model, depth * 2 * config.d_model)
+        self.decoder = nn.ModuleList(
+            EncoderLayer(config, config.decoder_attention_heads, config.decoder_ffn_dim)
+            if folded
+            else DecoderLayer(config)
+            for _ in range(depth)
+        )
+        self.folding = Folding(config) if folded else None
         self.length_predictor = None if config.ctc else LengthPredictor(config)
         self.neighbour_head = NeighbourHead(config) if config.neighbour_head else None
 
@@ -74,25 +100,51 @@ class Network(nn.Module):
         for layer in self.encoder:
             states = layer(states, mask)
         lengths = (torch.ones_like(input_ids) if mask is None else mask).sum(1)
-        return Source(input_ids, mask, lengths, states, self.source_keys_values(states))
+        keys_values = None if self.source_keys_values is None else self.source_keys_values(states)
+        return Source(input_ids, mask, lengths, states, keys_values)
 
-    def decode(self, source: Source, inputs: Tensor, mask: Tensor | None) -> Tensor:
-        """Runs the decoder once over all slots: (batch, slots, d_model) in and out."""
-        states = self.dropout(self.positions(inputs))
+    def slot_states(self, source: Source, slots: Slots, glimpse: Glimpse | None = None) -> Tensor:
+        """Runs the decoder once, for all slots: (batch, slots, d_model)."""
+        if self.folding is None:
+            return self._run_over_slots(source, slots, glimpse)
+        states = self.positions(source.states)
+        if glimpse is not None:
+            states = states + self.folding.fold(self.embed(glimpse.labels) * glimpse.revealed[:, :, None])
+        states = self.dropout(states)
+        for layer in self.decoder:
+            states = layer(states, source.mask)
+        return self.folding.unfold(states)
+
+    def _run_over_slots(self, source: Source, slots: Slots, glimpse: Glimpse | None) -> Tensor:
+        assert source.keys_values is not None
+        states = spread_source(source, slots)
+        if glimpse is not None:
+            states = torch.where(glimpse.revealed[:, :, None], self.embed(glimpse.labels), states)
+        states = self.dropout(self.positions(states))
         keys_values = source.keys_values.split(self.config.d_model, dim=2)
         for layer, key, value in zip(self.decoder, keys_values[::2], keys_values[1::2], strict=True):
-            states = layer(states, mask, key, value, source.mask)
+            states = layer(states, slots.mask, key, value, source.mask)
         return states
 
 
-def spread_source(source: Source, slot_counts: Tensor, slots: int) -> tuple[Tensor, Tensor]:
-    """Uniform copy: each slot starts from the encoder state at the same relative position.
+def lay_out_slots(counts: Tensor, width: int, padded: bool = True) -> Slots:
+    return Slots(
+        counts, width, torch.arange(width, device=counts.device) < counts[:, None] if padded else None
+    )
 
-    Returns the decoder's inputs, (batch, slots, d_model), and their mask.
-    """
-    slot = torch.arange(slots, device=slot_counts.device)
-    lengths, counts = source.lengths[:, None], slot_counts[:, None]
+
+def ctc_slots(config: SynNATConfig, source: Source) -> Slots:
+    """Each sentence's own length decides, never its batch's."""
+    return lay_out_slots(
+        config.slots_for(source.lengths), config.slots_for(source.ids.shape[1]), source.mask is not None
+    )
+
+
+def spread_source(source: Source, slots: Slots) -> Tensor:
+    """Uniform copy: each slot starts from the encoder state at the same relative position."""
+    slot = torch.arange(slots.width, device=slots.counts.device)
+    lengths, counts = source.lengths[:, None], slots.counts[:, None]
     position = torch.minimum(((2 * slot + 1) * lengths).div(2 * counts, rounding_mode="trunc"), lengths - 1)
     batch, src_len, _ = source.states.shape
     first_row = torch.arange(batch, device=slot.device)[:, None] * src_len
-    return functional.embedding(first_row + position, source.states.flatten(0, 1)), slot < counts
+    return functional.embedding(first_row + position, source.states.flatten(0, 1))

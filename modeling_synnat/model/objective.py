@@ -6,13 +6,11 @@ import torch
 from torch import Tensor
 from transformers.utils import ModelOutput
 
-from .bigrams import bigram_loss
-from .ctc import column_ids, negative_log_likelihood, slots_needed, viterbi
+from .batch_vocabulary import BatchVocabulary
 from .glancing import choose_revealed
-from .network import Network, Source, spread_source
+from .network import Glimpse, Network, Source
 from .softmax import picked_log_softmax
-
-IGNORED_LABEL = -100
+from .targets import CtcTargets, LengthTargets, Targets
 
 
 @dataclass
@@ -35,76 +33,59 @@ def compute_losses(
     glance_ratio: float,
     bigram_share: float,
     token_count: Tensor | int | None,
+    batch_vocabulary: BatchVocabulary | None,
 ) -> SynNATOutput:
     """`bigram_share` of the loss matches bigrams, which needs CTC; the likelihood terms share the rest."""
-    config = network.config
-    target_mask = labels != IGNORED_LABEL
-    needed = slots_needed(labels, target_mask) if config.ctc else target_mask.sum(1)
-    fits = needed <= config.slots_for(source.lengths)
-    slots = config.slots_for(source.ids.shape[1])
-    target_mask = (target_mask & fits[:, None])[:, :slots]
-    targets = labels[:, :slots].masked_fill(~target_mask, config.pad_token_id)
-    target_lengths = target_mask.sum(1)
-    if config.ctc:
-        slot_counts = config.slots_for(source.lengths)
-    else:
-        slot_counts, slots = target_lengths.clamp(min=1), targets.shape[1]
-    inputs, slot_mask = spread_source(source, slot_counts, slots)
-    counted = slot_mask & (target_lengths > 0)[:, None]
+    vocabulary, head = network.vocabulary, network.neighbour_head
+    scored = batch_vocabulary or BatchVocabulary.whole(len(vocabulary.weight), labels.device)
+    targets = (CtcTargets if network.config.ctc else LengthTargets)(network, source, labels, scored)
+    counted = targets.counted
 
-    # The tokens whose scores the loss needs in each slot.
-    wanted = column_ids(targets, config.blank_id, slots) if config.ctc else targets[:, :, None]
-
-    def align(logits: Tensor) -> Tensor:
-        if not config.ctc:
-            return targets
-        return viterbi(logits.gather(2, wanted).float(), slot_mask, targets, target_lengths, config.blank_id)
-
-    reference = None
     if glance_ratio > 0:
-        # Drawn first, so that the forked generator gives both passes the same dropout.
-        draw = torch.rand(counted.shape, device=counted.device)
-        devices = [] if inputs.is_cpu else [inputs.device]
-        with torch.no_grad(), torch.random.fork_rng(devices, device_type=inputs.device.type):
-            first_logits = network.vocabulary.logits(network.decode(source, inputs, slot_mask))
-        reference = align(first_logits)
-        revealed = choose_revealed(first_logits.max(2).indices, reference, counted, glance_ratio, draw)
-        del first_logits
-        # Autocast has cached copies of the weights that were made without gradients.
-        torch.clear_autocast_cache()
-        inputs = torch.where(revealed[:, :, None], network.embed(reference), inputs)
-        counted = counted & ~revealed
-
-    states = network.decode(source, inputs, slot_mask)
-    logits = network.vocabulary.logits(states)
-    head, picks = network.neighbour_head, wanted
-    if head is not None:
-        reference = align(logits.detach()) if reference is None else reference
-        contestants = head.contestants(logits.detach(), reference)
-        picks = torch.cat([wanted, contestants], dim=2)
-    log_probs, mean_log_prob = picked_log_softmax(logits, picks)
-    columns = log_probs[:, :, : wanted.shape[2]]
-
-    terms = {}
-    if network.length_predictor is None:
-        sentence_losses = negative_log_likelihood(columns, slot_counts, targets, target_lengths)
-        terms["token_loss"] = (sentence_losses * fits).sum()
+        glimpse = _glance(network, source, targets, scored, glance_ratio)
+        counted = counted & ~glimpse.revealed
     else:
-        smoothed = -columns.lerp(mean_log_prob, config.label_smoothing)[:, :, 0]
-        terms["token_loss"] = (smoothed * counted).sum()
-        length_logits = network.length_predictor(source.states, source.mask, source.lengths)
-        sentence_losses = network.length_predictor.loss(length_logits, source.lengths, target_lengths)
-        # Weighted by tokens like the other terms, so that the sum is the same however a batch is split.
-        terms["length_loss"] = config.length_loss_weight * (sentence_losses * target_lengths).sum()
+        glimpse = None
+    states = network.slot_states(source, targets.slots, glimpse)
+    logits = scored.logits(states, vocabulary.weight, vocabulary.bias)
+
+    picks = targets.columns
+    if head is not None:
+        reference = targets.align(logits.detach()) if glimpse is None else glimpse.labels
+        contestants = head.contestants(logits.detach(), scored.columns(reference))
+        picks = torch.cat([picks, contestants], dim=2)
+    log_probs, mean_log_prob = picked_log_softmax(logits, picks)
+    wanted = log_probs[:, :, : targets.columns.shape[2]]
+
+    terms = targets.losses(wanted, mean_log_prob, counted)
     if head is not None:
         scores = log_probs[:, :, wanted.shape[2] :]
-        terms["neighbour_loss"] = head.loss(states, scores, contestants, counted, network.vocabulary.weight)
+        terms["neighbour_loss"] = head.loss(
+            states, scores, scored.ids[contestants], counted, vocabulary.weight
+        )
     if bigram_share:
+        assert isinstance(targets, CtcTargets)
         terms = {name: (1 - bigram_share) * term for name, term in terms.items()}
-        sentence_losses = bigram_loss(columns, slot_mask, targets, target_mask)
-        terms["bigram_loss"] = bigram_share * (sentence_losses * target_lengths).sum()
+        terms["bigram_loss"] = bigram_share * targets.bigram_loss(wanted)
 
-    divisor = target_lengths.sum().clamp(min=1) if token_count is None else token_count
+    divisor = targets.lengths.sum().clamp(min=1) if token_count is None else token_count
     terms = {name: term / divisor for name, term in terms.items()}
     loss = torch.stack(list(terms.values())).sum(0)
-    return SynNATOutput(loss=loss, logits=logits, skipped_pairs=(~fits).sum(), **terms)
+    return SynNATOutput(
+        loss=loss, logits=None if batch_vocabulary else logits, skipped_pairs=(~targets.fits).sum(), **terms
+    )
+
+
+@torch.no_grad()
+def _glance(
+    network: Network, source: Source, targets: Targets, scored: BatchVocabulary, ratio: float
+) -> Glimpse:
+    device, vocabulary = source.ids.device, network.vocabulary
+    # Drawn first, so that the forked generator gives both passes the same dropout.
+    draw = torch.rand(targets.counted.shape, device=device)
+    with torch.random.fork_rng([] if device.type == "cpu" else [device], device_type=device.type):
+        logits = scored.logits(network.slot_states(source, targets.slots), vocabulary.weight, vocabulary.bias)
+    # Autocast has cached copies of the weights that were made without gradients.
+    torch.clear_autocast_cache()
+    reference, guess = targets.align(logits), scored.ids[logits.max(2).indices]
+    return Glimpse(reference, choose_revealed(guess, reference, targets.counted, ratio, draw))

@@ -6,7 +6,7 @@ from pathlib import Path
 from modeling_synnat.data.files import read_json
 
 # Importing these from the model would import torch; a test holds them equal to the model's.
-READABLE_FORMAT = 2
+READABLE_FORMAT = 3
 MAX_CANDIDATES = 128
 
 

@@ -1,6 +1,7 @@
 """Marian models that we train ourselves, in a form that CTranslate2 converts exactly."""
 
 from dataclasses import fields
+from functools import wraps
 from typing import Any
 
 import torch
@@ -9,7 +10,9 @@ from torch.nn import functional
 from transformers import MarianConfig, MarianMTModel
 
 from modeling_synnat.model import SynNATConfig
-from modeling_synnat.model.objective import IGNORED_LABEL
+from modeling_synnat.model.batch_vocabulary import BatchVocabulary
+from modeling_synnat.model.softmax import picked_log_softmax
+from modeling_synnat.model.targets import IGNORED_LABEL
 
 LABEL_SMOOTHING = 0.1
 # The settings that both architectures have.
@@ -55,8 +58,19 @@ def new_marian(tokenizer: Any, settings: dict[str, Any]) -> MarianMTModel:
     return model
 
 
-def freeze_constants(model: MarianMTModel) -> None:
-    """Keeps the sinusoids fixed, which a reload makes trainable, and the start token's embedding at zero."""
+def prepare_for_training(model: MarianMTModel) -> None:
+    """Makes `forward`, given labels, take the arguments and return the loss that a student's does."""
+    stock_forward = model.forward
+
+    # The loss must pass through `forward`, which is what autocast and distributed training wrap.
+    @wraps(stock_forward)
+    def forward(*args: Any, **kwargs: Any) -> Any:
+        return {"loss": _loss(model, **kwargs)} if "labels" in kwargs else stock_forward(*args, **kwargs)
+
+    model.forward = forward
+    if model.device.type == "cpu":
+        model.set_attn_implementation("eager")  # On sentences, plain products beat the fused kernel.
+    # A reload makes the sinusoids trainable, and CTranslate2 needs the start token's embedding at zero.
     model.model.encoder.embed_positions.requires_grad_(False)
     model.model.decoder.embed_positions.requires_grad_(False)
     embeddings = model.get_input_embeddings().weight
@@ -64,17 +78,24 @@ def freeze_constants(model: MarianMTModel) -> None:
     embeddings.register_hook(lambda gradient: gradient.index_fill(0, start, 0))
 
 
-def marian_loss(model: Any, batch: dict[str, Tensor], pad_token_id: int, token_count: Tensor | int) -> Tensor:
+def _loss(
+    model: MarianMTModel,
+    input_ids: Tensor,
+    attention_mask: Tensor,
+    labels: Tensor,
+    num_items_in_batch: Tensor | int,
+    batch_vocabulary: BatchVocabulary,
+) -> Tensor:
     """Label-smoothed loss a token. Marian's own is unsmoothed, and too large under gradient accumulation."""
-    labels = batch["labels"]
     previous = functional.pad(labels, (1, 0), value=IGNORED_LABEL)[:, :-1]
-    logits = model(
-        input_ids=batch["input_ids"],
-        attention_mask=batch["attention_mask"],
-        decoder_input_ids=previous.masked_fill(previous == IGNORED_LABEL, pad_token_id),
+    states = model.model(
+        input_ids=input_ids,
+        attention_mask=attention_mask,
+        decoder_input_ids=previous.masked_fill(previous == IGNORED_LABEL, model.config.pad_token_id),
         use_cache=False,
-    ).logits
-    total = functional.cross_entropy(
-        logits.flatten(0, 1), labels.flatten(), reduction="sum", label_smoothing=LABEL_SMOOTHING
-    )
-    return total / token_count
+    ).last_hidden_state
+    real = labels != IGNORED_LABEL
+    logits = batch_vocabulary.logits(states[real], model.lm_head.weight, model.final_logits_bias[0])
+    columns = batch_vocabulary.columns(labels[real])
+    log_probs, mean_log_prob = picked_log_softmax(logits[None], columns[None, :, None])
+    return -log_probs.lerp(mean_log_prob, LABEL_SMOOTHING).sum() / num_items_in_batch

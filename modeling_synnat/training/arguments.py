@@ -1,5 +1,6 @@
 """The options of a training run. Names follow Transformers' translation example where they apply."""
 
+import os
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from typing import Any
@@ -8,7 +9,9 @@ import torch
 from transformers import Seq2SeqTrainingArguments
 
 from modeling_synnat.data.corpus import HUB_PREFIX
+from modeling_synnat.data.mixing import check_weight
 from modeling_synnat.data.stage import lacks_accelerator
+from modeling_synnat.training.precision import has_fast_bf16
 
 
 def _option(default: Any, description: str, **metadata: Any) -> Any:
@@ -20,6 +23,9 @@ class TranslationArguments:
     source_lang: str = _option("", "Language code of the sources.")
     target_lang: str = _option("", "Language code of the targets.")
     train_file: list[str] | None = _option(None, "Corpora: PREFIX, SOURCE_FILE,TARGET_FILE, or FILE.jsonl.")
+    train_weights: list[float] | None = _option(
+        None, "How often an epoch takes each corpus, such as 1 0.3 2."
+    )
     validation_file: str | None = _option(None, "The corpus whose BLEU chooses the checkpoints.")
     test_file: str | None = _option(None, "A corpus to score once, at the end.")
     dataset_name: str | None = _option(None, "A Hub data set, for the train and validation splits.")
@@ -37,10 +43,16 @@ class TranslationArguments:
     config_overrides: str | None = _option(None, "Model settings, such as d_model=256,ctc=false.")
     model_name_or_path: str | None = _option(None, "A SynNAT or Marian checkpoint to fine-tune.")
     init_from_teacher: str | None = _option(None, "A Marian model whose tokenizer and encoder to start from.")
+    warm_start: str | None = _option(
+        None, "A SynNAT checkpoint to start from, whatever its tokenizer and depth."
+    )
     tokenizer_name: str | None = _option(None, "A folder or Hub id with a tokenizer; else one is trained.")
     vocab_size: int = _option(8000, "Size of the tokenizer that is trained.")
 
     optimizer: str = _option("muon", "`adam` follows --optim.", choices=["muon", "adam"])
+    batch_vocabulary: bool = _option(
+        True, "Score only each batch's tokens and a few others, until near the end."
+    )
     bigram_share: float = _option(0.0, "Share of the loss that matches bigrams, to fine-tune a CTC model.")
     keep_shortlist: bool = _option(False, "Keep a fine-tuned checkpoint's shortlist, if it still validates.")
     average_best: int = _option(5, "The final weights are the mean of this many best checkpoints.")
@@ -58,6 +70,17 @@ class TranslationArguments:
             raise ValueError("Give train_file and validation_file, or dataset_name.")
         if self.model_name_or_path and (self.init_from_teacher or self.tokenizer_name):
             raise ValueError("model_name_or_path brings its own weights and tokenizer: give it alone.")
+        if self.warm_start and (
+            self.model_name_or_path or self.init_from_teacher or self.architecture != "synnat"
+        ):
+            raise ValueError("warm_start begins a new SynNAT model: give it no other start or architecture.")
+        if self.train_weights:
+            if len(self.train_weights) != len(self.train_file):
+                raise ValueError(
+                    f"There are {len(self.train_file)} corpora, but {len(self.train_weights)} train_weights."
+                )
+            for spec, weight in zip(self.train_file, self.train_weights, strict=True):
+                check_weight(spec, weight)
         for option in fields(self):
             value, choices = getattr(self, option.name), option.metadata.get("choices")
             if choices and value not in choices:
@@ -116,6 +139,8 @@ def split_options(options: dict[str, Any]) -> tuple[TranslationArguments, Seq2Se
         {"learning_rate": FINE_TUNING_LEARNING_RATE} if task.model_name_or_path else {}
     )
     given = {name: value for name, value in options.items() if name not in ours}
+    if not given.get("fp16") and os.environ.get("ACCELERATE_MIXED_PRECISION", "no") == "no":
+        defaults |= {"bf16": has_fast_bf16(bool((defaults | given)["use_cpu"]))}
     args = Seq2SeqTrainingArguments(**defaults | given | _FIXED)
     # Seeing several GPUs, one process would use DataParallel. They are for `accelerate launch`.
     args._n_gpu = min(args.n_gpu, 1)

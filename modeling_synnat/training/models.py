@@ -1,19 +1,20 @@
-"""The model that a run starts from: new, warm-started from a teacher, or a checkpoint to fine-tune."""
+"""The model that a run starts from: new, warm-started, or a checkpoint to fine-tune."""
 
 import json
 import re
 from dataclasses import fields
 from typing import Any
 
-import torch
 from transformers import AutoConfig, MarianMTModel
 
 from modeling_synnat.data.corpus import warn_of_other_languages
 from modeling_synnat.data.files import find_checkpoint, read_json
+from modeling_synnat.data.tokenizer import load_tokenizer
 from modeling_synnat.model import SynNATConfig, SynNATForConditionalGeneration
 from modeling_synnat.teacher.loading import load_autoregressive, load_weights
 from modeling_synnat.teacher.marian import SHARED_FIELDS, check_marian_settings, new_marian
 from modeling_synnat.training.arguments import TranslationArguments
+from modeling_synnat.training.warm_start import copy_encoder, copy_network
 
 ENCODER_FIELDS = (
     "d_model",
@@ -23,14 +24,8 @@ ENCODER_FIELDS = (
     "scale_embedding",
 )
 INHERITED_FIELDS = tuple(name for name in SHARED_FIELDS if "dropout" not in name)
-_ENCODER_MODULES = {
-    "self_attention.residual.projection": ["self_attn.out_proj"],
-    "self_attention.query_key_value": ["self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"],
-    "self_attention.residual.norm": ["self_attn_layer_norm"],
-    "feed_forward.expand": ["fc1"],
-    "feed_forward.residual.projection": ["fc2"],
-    "feed_forward.residual.norm": ["final_layer_norm"],
-}
+# What a warm start takes from a SynNAT checkpoint, beyond the sizes. Its weights bring their credits with them.
+_STUDENT_FIELDS = ("ctc", "upsample_ratio", "folded_decoder", "neighbour_head", "neighbour_dim", "credits")
 
 
 def parse_value(text: str) -> Any:
@@ -53,19 +48,27 @@ def model_settings(task: TranslationArguments) -> dict[str, Any]:
     if task.model_name_or_path:
         return settings
     if task.init_from_teacher:
-        teacher = AutoConfig.from_pretrained(find_checkpoint(task.init_from_teacher), trust_remote_code=False)
-        if teacher.model_type != "marian":
-            raise ValueError(
-                f"{task.init_from_teacher} is a {teacher.model_type} model; a warm start needs Marian."
-            )
-        inherited = {name: getattr(teacher, name) for name in INHERITED_FIELDS}
-        settings = inherited | settings
-        for name in ENCODER_FIELDS:
-            if settings[name] != inherited[name]:
-                raise ValueError(
-                    f"{name} is {settings[name]}, but the teacher's encoder has {inherited[name]}."
-                )
+        settings = _inherit(task.init_from_teacher, "marian", INHERITED_FIELDS, ENCODER_FIELDS, settings)
+    if task.warm_start:
+        settings = _inherit(
+            task.warm_start, "synnat", INHERITED_FIELDS + _STUDENT_FIELDS, ("d_model",), settings
+        )
     SynNATConfig(**settings)
+    return settings
+
+
+def _inherit(
+    name: str, model_type: str, inherited: tuple[str, ...], fixed: tuple[str, ...], settings: dict[str, Any]
+) -> dict[str, Any]:
+    """`settings` over those of the checkpoint `name`. The `fixed` ones may not differ."""
+    parent = AutoConfig.from_pretrained(find_checkpoint(name), trust_remote_code=False)
+    if parent.model_type != model_type:
+        raise ValueError(f"{name} is a {parent.model_type} model; this warm start needs a {model_type} one.")
+    settings = {field: getattr(parent, field) for field in inherited} | settings
+    owner = "the teacher's encoder" if model_type == "marian" else name
+    for field in fixed:
+        if settings[field] != getattr(parent, field):
+            raise ValueError(f"{field} is {settings[field]}, but {owner} has {getattr(parent, field)}.")
     return settings
 
 
@@ -97,21 +100,8 @@ def build_model(task: TranslationArguments, settings: dict[str, Any], tokenizer:
     model.config.update(languages)
     if task.init_from_teacher:
         copy_encoder(load_autoregressive(task.init_from_teacher)[0], model)
+    if task.warm_start:
+        folder = find_checkpoint(task.warm_start)
+        parent, pieces = load_weights(folder).network, load_tokenizer(folder).backend_tokenizer
+        copy_network(parent, pieces, model.network, tokenizer.backend_tokenizer)
     return model
-
-
-@torch.no_grad()
-def copy_encoder(teacher: MarianMTModel, student: Any) -> None:
-    """Copies the embeddings and as many of the lower encoder layers as both have."""
-    embeddings = teacher.get_input_embeddings().weight
-    student.get_input_embeddings().weight[: len(embeddings)] = embeddings
-    layers = teacher.model.encoder.layers
-    if isinstance(student, MarianMTModel):
-        for theirs, ours in zip(layers, student.model.encoder.layers, strict=False):
-            ours.load_state_dict(theirs.state_dict())
-        return
-    for theirs, ours in zip(layers, student.network.encoder, strict=False):
-        for name, parts in _ENCODER_MODULES.items():
-            for kind in ("weight", "bias"):
-                fused = torch.cat([theirs.get_parameter(f"{part}.{kind}") for part in parts])
-                ours.get_parameter(f"{name}.{kind}").copy_(fused)

@@ -1,7 +1,7 @@
 """Muon (Jordan et al. 2024) on the layers' matrices, AdamW on everything else.
 
 `torch.optim.Muon` cannot be mixed with AdamW in the Trainer's one optimiser, takes matrices one at a
-time, and works in bfloat16, which most CPUs emulate slowly.
+time, and always works in bfloat16, which many CPUs emulate slowly.
 """
 
 from collections import defaultdict
@@ -17,13 +17,12 @@ _COEFFICIENTS = (3.4445, -4.7750, 2.0315)
 _ADAMW_RMS = 0.2
 
 
-def orthogonalise(matrices: Tensor) -> Tensor:
+def orthogonalise(matrices: Tensor, dtype: torch.dtype) -> Tensor:
     """Newton-Schulz iteration on (count, rows, columns)."""
     if matrices.shape[1] > matrices.shape[2]:
-        return orthogonalise(matrices.mT).mT
+        return orthogonalise(matrices.mT, dtype).mT
     a, b, c = _COEFFICIENTS
-    x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)
-    x = x.bfloat16() if x.is_cuda else x
+    x = (matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)).to(dtype)
     for _ in range(5):
         gram = x @ x.mT
         x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
@@ -31,7 +30,8 @@ def orthogonalise(matrices: Tensor) -> Tensor:
 
 
 class Muon(torch.optim.AdamW):
-    def __init__(self, model: nn.Module, weight_decay: float, **adamw: Any) -> None:
+    def __init__(self, model: nn.Module, weight_decay: float, bf16: bool = False, **adamw: Any) -> None:
+        self.dtype = torch.bfloat16 if bf16 else torch.float32
         embeddings = {m.weight for m in model.modules() if isinstance(m, nn.Embedding)}
         trained = [p for p in model.parameters() if p.requires_grad]
         matrices = [p for p in trained if p.ndim == 2 and min(p.shape) >= 16 and p not in embeddings]
@@ -41,7 +41,7 @@ class Muon(torch.optim.AdamW):
             {"params": [p for p in others if p.ndim == 2], "weight_decay": weight_decay},
             {"params": [p for p in others if p.ndim != 2], "weight_decay": 0.0},
         ]
-        super().__init__(groups, foreach=True, **adamw)
+        super().__init__(groups, fused=True, **adamw)
 
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
@@ -57,7 +57,7 @@ class Muon(torch.optim.AdamW):
             gradients, momenta = [m.grad for m in matrices], [self.state[m]["momentum"] for m in matrices]
             torch._foreach_lerp_(momenta, gradients, 1 - _MOMENTUM)
             updates = orthogonalise(
-                torch.stack(gradients).lerp_(torch.stack(momenta), _MOMENTUM)
+                torch.stack(gradients).lerp_(torch.stack(momenta), _MOMENTUM), self.dtype
             ).contiguous()
             torch._foreach_mul_(matrices, 1 - group["lr"] * group["weight_decay"])
             torch._foreach_add_(

@@ -18,9 +18,12 @@ from modeling_synnat.training.models import ENCODER_FIELDS, INHERITED_FIELDS, mo
 from modeling_synnat.training.recipe_file import Recipe, Table
 from modeling_synnat.training.run import train
 
+# Corpus specs, each with its weight.
+Weighted = list[tuple[str, float]]
+
 _DISTILL_OPTIONS = ("backend", "shard_size")
 _REPORT_SINGLE_LINES = 50
-_OWN_START = {"model_name_or_path", "tokenizer_name", "init_from_teacher"}
+_OWN_START = {"model_name_or_path", "tokenizer_name", "init_from_teacher", "warm_start"}
 
 
 class RecipeRun:
@@ -42,7 +45,11 @@ class RecipeRun:
         open_corpus([*recipe.train, *filter(None, [recipe.validation, recipe.test])], *self.languages)
         open_corpus(recipe.monolingual, *self.languages, needs_targets=False)
         open_corpus(recipe.target_monolingual, *reversed(self.languages), needs_targets=False)
-        placeholders = {"train_file": [recipe.validation], "output_dir": str(self.folder)}
+        placeholders = {
+            "train_file": [recipe.validation],
+            "train_weights": None,
+            "output_dir": str(self.folder),
+        }
         check_distill_options(**self.distill_options)
         if recipe.teacher_model:
             teacher_config = read_json(find_teacher(recipe.teacher_model) / "config.json")
@@ -57,8 +64,8 @@ class RecipeRun:
                 raise ValueError("bigram_share needs a student with CTC.")
 
     def _fine_tuning(self, student: Path) -> Table:
-        start = {"model_name_or_path": str(student), "train_file": self.recipe.train, "keep_shortlist": True}
-        return start | self.recipe.fine_tuning
+        start = {"model_name_or_path": str(student), "keep_shortlist": True}
+        return start | self._data(self._weighted(self.recipe.train)) | self.recipe.fine_tuning
 
     def _starts_from(self, teacher_config: Table) -> bool:
         """Whether the student takes its start from this teacher."""
@@ -78,35 +85,47 @@ class RecipeRun:
         train(**self.recipe.options(*tables, where))
         return self.folder / name
 
-    def _distill(
-        self, name: str, teacher: Path, specs: list[str], reverse: bool, options: TeacherOptions
-    ) -> str:
-        corpus = open_corpus(specs, *self.languages[:: -1 if reverse else 1], needs_targets=False)
-        distill(
-            teacher, corpus, self.folder / name, options, overwrite=self.overwrite, **self.distill_options
-        )
-        return str(self.folder / name / CORPUS_FILE)
+    def _weighted(self, specs: list[str]) -> Weighted:
+        return [(spec, self.recipe.weights.get(spec, 1)) for spec in specs]
 
-    def parallel_data(self) -> list[str]:
+    def _data(self, corpora: Weighted) -> Table:
+        weights = {"train_weights": [weight for _, weight in corpora]} if self.recipe.weights else {}
+        return {"train_file": [spec for spec, _ in corpora], **weights}
+
+    def _distill(
+        self, name: str, teacher: Path, corpora: Weighted, reverse: bool, options: TeacherOptions
+    ) -> Weighted:
+        """With weights, each corpus gets a folder, so that a new weight or corpus leaves the rest done."""
+        specs, weights = zip(*corpora, strict=True)
+        corpus = open_corpus(specs, *self.languages[:: -1 if reverse else 1], needs_targets=False)
+        distilled = []
+        for part, weight in (
+            zip(corpus.parts(), weights, strict=True) if self.recipe.weights else [(corpus, 1)]
+        ):
+            folder = self.folder / (f"{name}-{part.digests[0][:8]}" if self.recipe.weights else name)
+            distill(teacher, part, folder, options, overwrite=self.overwrite, **self.distill_options)
+            distilled.append((str(folder / CORPUS_FILE), weight))
+        return distilled
+
+    def parallel_data(self) -> Weighted:
         """The real pairs and, if there is text in the target language, its back-translations."""
-        recipe = self.recipe
+        recipe, real = self.recipe, self._weighted(self.recipe.train)
         if not recipe.target_monolingual:
-            return recipe.train
+            return real
         reverse = {"source_lang": recipe.target_lang, "target_lang": recipe.source_lang}
         reverse |= {"validation_file": _swapped(recipe.validation), "architecture": "marian"}
-        data = {"train_file": list(map(_swapped, recipe.train))}
+        data = self._data([(_swapped(spec), weight) for spec, weight in real])
         model = self.train("reverse_teacher", recipe.teacher, recipe.reverse_teacher, reverse, data)
         greedy = TeacherOptions(max_tokens=self.teacher_options.max_tokens)
-        return [
-            *recipe.train,
-            self._distill("back_translated", model, recipe.target_monolingual, True, greedy),
-        ]
+        return real + self._distill(
+            "back_translated", model, self._weighted(recipe.target_monolingual), True, greedy
+        )
 
-    def teacher(self, parallel_data: list[str]) -> Path:
+    def teacher(self, parallel_data: Weighted) -> Path:
         if self.recipe.teacher_model:
             return find_teacher(self.recipe.teacher_model)
         return self.train(
-            "teacher", self.recipe.teacher, {"architecture": "marian", "train_file": parallel_data}
+            "teacher", self.recipe.teacher, {"architecture": "marian"}, self._data(parallel_data)
         )
 
     def prepare(self) -> tuple[Path, Table]:
@@ -114,9 +133,9 @@ class RecipeRun:
         recipe = self.recipe
         parallel_data = self.parallel_data()
         teacher = self.teacher(parallel_data)
-        sources = parallel_data + recipe.monolingual
+        sources = parallel_data + self._weighted(recipe.monolingual)
         distilled = self._distill("distilled", teacher, sources, False, self.teacher_options)
-        options: Table = {"train_file": [distilled, *(recipe.train if recipe.keep_references else [])]}
+        options = self._data(distilled + self._weighted(recipe.train if recipe.keep_references else []))
         config = read_json(teacher / "config.json")
         shape = options["config"] = self._student_shape(config)
         if self._starts_from(config):

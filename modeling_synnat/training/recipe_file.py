@@ -8,6 +8,7 @@ from typing import Any
 
 from modeling_synnat.data.corpus import under
 from modeling_synnat.data.files import PathLike
+from modeling_synnat.data.mixing import check_weight
 from modeling_synnat.training.models import parse_value
 
 Table = dict[str, Any]
@@ -26,6 +27,7 @@ class Recipe:
     test: str = ""
     teacher_model: str = ""
     keep_references: bool = False
+    weights: Table = field(default_factory=dict)
     training: Table = field(default_factory=dict)
     teacher: Table = field(default_factory=dict)
     reverse_teacher: Table = field(default_factory=dict)
@@ -43,10 +45,25 @@ class Recipe:
             raise ValueError("target_monolingual is back-translated by a model that needs train.")
         if self.fine_tuning and not self.train:
             raise ValueError("fine_tuning learns from real pairs, so the recipe needs train.")
-        if "model_name_or_path" not in self.student:
-            # Every slot passes through the decoder, so its depth decides the speed.
-            layers = self.training.get("config", {}).get("decoder_layers", 2)
-            self.student["config"] = {"decoder_layers": layers} | self.student.get("config", {})
+        for spec, weight in self.weights.items():
+            if spec not in (*self.train, *self.monolingual, *self.target_monolingual):
+                raise ValueError(f"weights names {spec}, which is not among the recipe's training corpora.")
+            check_weight(spec, weight)
+        if not self.student.keys() & {"model_name_or_path", "warm_start"}:
+            self._choose_decoder(self.student.setdefault("config", {}))
+
+    def _choose_decoder(self, config: Table) -> None:
+        """Folded wherever it can be, and shallow: the decoder's depth decides the speed."""
+        given = self.training.get("config", {}) | config
+        is_ctc = given.get("ctc", True) and (self.training | self.student).get("architecture") != "marian"
+        folded = given.get("folded_decoder", is_ctc and given.get("upsample_ratio", 2) in range(1, 9))
+        config["decoder_layers"] = given.get("decoder_layers", 3 if folded else 2)
+        if folded is False and "folded_decoder" not in self.training.get("config", {}):
+            config.pop(
+                "folded_decoder", None
+            )  # It is the model's default, and a Marian student has no such setting.
+        else:
+            config["folded_decoder"] = folded
 
     def options(self, *tables: Table) -> Table:
         """Arguments for `train`: the `training` table, overlaid with `tables`."""
@@ -79,6 +96,8 @@ def read_recipe(
             if isinstance(specs, list)
             else under(Path(data_dir), str(specs))
         )
+    if isinstance(table.get("weights"), dict):
+        table["weights"] = {under(Path(data_dir), spec): weight for spec, weight in table["weights"].items()}
 
     changes = list(values.items())
     for assignment in assignments:

@@ -2,14 +2,15 @@
 
 import logging
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from transformers import set_seed
 
-from modeling_synnat.data.corpus import open_corpus
+from modeling_synnat.data.corpus import Corpus, open_corpus
 from modeling_synnat.data.files import checkpoint_digest, digest, find_checkpoint, replacing
+from modeling_synnat.data.mixing import mix
 from modeling_synnat.data.packing import PackedCorpus, Unpacker, encode, pack_corpus, spread_sample
 from modeling_synnat.data.spellings import load_spellings, save_spellings
 from modeling_synnat.data.stage import Stage
@@ -26,6 +27,8 @@ from modeling_synnat.training.muon import Muon
 from modeling_synnat.training.trainer import TranslationTrainer
 
 TOKENIZER_SAMPLE = 500_000
+_NEW_TOKENIZER = "new-tokenizer"
+_PARENTS = ("model_name_or_path", "init_from_teacher", "warm_start")
 _MIN_BATCHES, _BATCH_TOKENS = 20, (256, 4096)
 # Options that may differ when a run is resumed, since the weights do not depend on them.
 _INCIDENTAL = (
@@ -46,6 +49,14 @@ _INCIDENTAL = (
 logger = logging.getLogger(__name__)
 
 
+class _Inputs(NamedTuple):
+    corpus: Corpus
+    validation: Corpus
+    test: Corpus | None
+    parents: dict[str, Path]  # The checkpoint that the run starts from, if any, by its option.
+    tokenizer: Path | None
+
+
 def train(**options: Any) -> dict[str, Any]:
     """Trains a model into `output_dir` and returns its report.
 
@@ -54,39 +65,16 @@ def train(**options: Any) -> dict[str, Any]:
     """
     task, args = split_options(options)
     settings = model_settings(task)
-    languages = task.source_lang, task.target_lang
-    corpus = open_corpus(task.train_file or [], *languages)
-    validation = open_corpus(task.validation_file or [], *languages)
-    test = open_corpus(task.test_file, *languages) if task.test_file else None
-    parent = task.model_name_or_path or task.init_from_teacher
-    parent_folder = find_checkpoint(parent) if parent else None
-    tokenizer_folder = _tokenizer_folder(task.tokenizer_name) or parent_folder
-
-    identity = {name: value for name, value in options.items() if not name.startswith(_INCIDENTAL)}
-    identity |= {"train_file": corpus.fingerprint, "validation_file": validation.fingerprint}
-    identity |= {"test_file": test and test.fingerprint}
-    if parent_folder:
-        identity["model_name_or_path" if task.model_name_or_path else "init_from_teacher"] = (
-            checkpoint_digest(parent_folder)
-        )
-    if task.tokenizer_name and tokenizer_folder:
-        identity["tokenizer_name"] = digest(sorted(tokenizer_folder.glob("tokenizer*.json")))
-    inputs = [*corpus.paths, *validation.paths, *(test.paths if test else [])]
-    inputs += filter(None, [parent_folder, tokenizer_folder])
-    stage = Stage(args.output_dir, identity, task.overwrite_output_dir, inputs)
+    inputs = _open_inputs(task)
+    stage = _open_stage(task, args.output_dir, options, inputs)
     if stage.report is not None:
         logger.info("%s is already trained.", args.output_dir)
         return stage.report
 
     with args.main_process_first():
-        pairs = corpus.to_dataset()
-        if task.max_train_samples:
-            pairs = pairs.select(range(min(len(pairs), task.max_train_samples)))
-    if tokenizer_folder is None:
-        tokenizer_folder = stage.folder / "new-tokenizer"
-        with args.main_process_first(local=False):
-            _train_tokenizer(tokenizer_folder, pairs, task.vocab_size)
-    tokenizer = load_tokenizer(tokenizer_folder)
+        pairs = mix(inputs.corpus, task.train_weights, task.max_train_samples)
+    with args.main_process_first(local=False):
+        tokenizer = load_tokenizer(inputs.tokenizer or _train_tokenizer(stage.folder, pairs, task.vocab_size))
     set_seed(args.seed)
     model = build_model(task, settings, tokenizer)
     with args.main_process_first():
@@ -94,22 +82,69 @@ def train(**options: Any) -> dict[str, Any]:
     logger.info(
         "Training on %d pairs in %d batches; skipped: %s", packed.pairs, len(packed.batches), packed.skipped
     )
+    keeper = CheckpointKeeper(stage.folder, task.average_best)
+    trainer = _make_trainer(task, args, model, tokenizer, packed, inputs.validation)
+    trainer.add_callback(keeper)
+    trainer.train(resume_from_checkpoint=keeper.resume_point())
 
+    report = _report(task, trainer, packed) | finish_model(trainer, keeper, task)
+    if inputs.test:
+        test_sources, test_references = inputs.test.columns()
+        report["test"] = score(trainer.translate(test_sources), test_references)
+    if trainer.is_student and args.should_save:
+        inherited = [word for folder in inputs.parents.values() for word in load_spellings(folder)]
+        save_spellings(spread_sample(pairs, TOKENIZER_SAMPLE)[0], stage.folder, inherited)
+    stage.finish(
+        report, [*stage.folder.glob("checkpoint-*"), *stage.folder.glob(_NEW_TOKENIZER), keeper.best_folder]
+    )
+    trainer.accelerator.wait_for_everyone()
+    return report
+
+
+def _open_inputs(task: TranslationArguments) -> _Inputs:
+    languages = task.source_lang, task.target_lang
+    corpus = open_corpus(task.train_file or [], *languages)
+    validation = open_corpus(task.validation_file or [], *languages)
+    test = open_corpus(task.test_file, *languages) if task.test_file else None
+    parents = {name: find_checkpoint(getattr(task, name)) for name in _PARENTS if getattr(task, name)}
+    inherited = parents.get("model_name_or_path") or parents.get("init_from_teacher")
+    return _Inputs(corpus, validation, test, parents, _tokenizer_folder(task.tokenizer_name) or inherited)
+
+
+def _open_stage(task: TranslationArguments, folder: str, options: dict[str, Any], inputs: _Inputs) -> Stage:
+    """Inputs count by their content, wherever they lie."""
+    corpora = {"train_file": inputs.corpus, "validation_file": inputs.validation, "test_file": inputs.test}
+    identity = {name: value for name, value in options.items() if not name.startswith(_INCIDENTAL)}
+    identity |= {name: corpus and corpus.fingerprint for name, corpus in corpora.items()}
+    identity |= {name: checkpoint_digest(parent) for name, parent in inputs.parents.items()}
+    if task.tokenizer_name and inputs.tokenizer:
+        identity["tokenizer_name"] = digest(sorted(inputs.tokenizer.glob("tokenizer*.json")))
+    paths = [path for corpus in corpora.values() if corpus for path in corpus.paths]
+    paths += [*inputs.parents.values(), *filter(None, [inputs.tokenizer])]
+    return Stage(folder, identity, task.overwrite_output_dir, paths)
+
+
+def _make_trainer(
+    task: TranslationArguments,
+    args: Any,
+    model: Any,
+    tokenizer: Any,
+    packed: PackedCorpus,
+    validation: Corpus,
+) -> TranslationTrainer:
     # cuDNN plans attention anew for each shape, and token-budget batches have hundreds of shapes.
     torch.backends.cuda.enable_cudnn_sdp(False)
     if args.device.type == "cpu":
         reuse_freed_memory()
-    keeper = CheckpointKeeper(stage.folder, task.average_best)
-    sources, references = (column[: task.max_eval_samples] for column in validation.columns())
     trainer = TranslationTrainer(
         model=model,
         args=args,
         processing_class=tokenizer,
         data_collator=Unpacker(tokenizer.pad_token_id),
         train_dataset=packed.batches,
-        eval_dataset=(sources, references),
-        callbacks=[keeper],
+        eval_dataset=tuple(column[: task.max_eval_samples] for column in validation.columns()),
         skipped_pairs=sum(packed.skipped.values()),
+        sample_vocabulary=task.batch_vocabulary,
     )
     if task.optimizer == "muon":
         adamw = {
@@ -117,29 +152,20 @@ def train(**options: Any) -> dict[str, Any]:
             "betas": (args.adam_beta1, args.adam_beta2),
             "eps": args.adam_epsilon,
         }
-        trainer.optimizer = Muon(model, args.weight_decay, **adamw)
-    trainer.train(resume_from_checkpoint=keeper.resume_point())
+        trainer.optimizer = Muon(model, args.weight_decay, args.bf16, **adamw)
+    return trainer
 
+
+def _report(task: TranslationArguments, trainer: TranslationTrainer, packed: PackedCorpus) -> dict[str, Any]:
     report = {
         "pairs": packed.pairs,
         "skipped": packed.skipped,
         "steps": trainer.state.global_step,
-        "processes": args.world_size,
+        "processes": trainer.args.world_size,
         "fine_tuned": bool(task.model_name_or_path),
     }
-    report |= finish_model(trainer, keeper, task)
     if task.model_name_or_path and not Path(task.model_name_or_path).exists():
         report["base_model"] = task.model_name_or_path  # A Hub id; a folder's name is nobody else's business.
-    if test:
-        test_sources, test_references = test.columns()
-        report["test"] = score(trainer.translate(test_sources), test_references)
-    if trainer.is_student and args.should_save:
-        inherited = load_spellings(parent_folder) if parent_folder else []
-        save_spellings(spread_sample(pairs, TOKENIZER_SAMPLE)[0], stage.folder, inherited)
-    stage.finish(
-        report, [*stage.folder.glob("checkpoint-*"), *stage.folder.glob("new-tokenizer"), keeper.best_folder]
-    )
-    trainer.accelerator.wait_for_everyone()
     return report
 
 
@@ -147,11 +173,13 @@ def _tokenizer_folder(name: str | None) -> Path | None:
     return None if name is None else Path(name) if Path(name).is_dir() else find_checkpoint(name)
 
 
-def _train_tokenizer(folder: Path, pairs: Any, vocab_size: int) -> None:
+def _train_tokenizer(run_folder: Path, pairs: Any, vocab_size: int) -> Path:
+    folder = run_folder / _NEW_TOKENIZER
     if not folder.exists():
         sources, targets = spread_sample(pairs, TOKENIZER_SAMPLE)
         with replacing(folder) as draft:
             train_tokenizer(sources + targets, vocab_size).save_pretrained(draft)
+    return folder
 
 
 def _pack(task: TranslationArguments, model: Any, tokenizer: Any, pairs: Any) -> PackedCorpus:

@@ -12,10 +12,11 @@ from transformers import Trainer, TrainerCallback
 
 from modeling_synnat.evaluation.scores import bleu
 from modeling_synnat.model import SynNATModel
-from modeling_synnat.model.objective import IGNORED_LABEL
+from modeling_synnat.model.targets import IGNORED_LABEL
 from modeling_synnat.teacher.backends import TransformersTeacher
-from modeling_synnat.teacher.marian import freeze_constants, marian_loss
+from modeling_synnat.teacher.marian import prepare_for_training
 from modeling_synnat.teacher.teacher import TeacherOptions
+from modeling_synnat.training.sampling import VocabularySampler
 
 
 class GlancingSchedule(TrainerCallback):
@@ -34,7 +35,7 @@ class TranslationTrainer(Trainer):
     `eval_dataset` is a pair of lists, sources and references. `skipped_pairs` is only logged.
     """
 
-    def __init__(self, *, skipped_pairs: int, **kwargs: Any) -> None:
+    def __init__(self, *, skipped_pairs: int, sample_vocabulary: bool, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.model_accepts_loss_kwargs = True
         self.skipped_pairs = skipped_pairs
@@ -42,7 +43,8 @@ class TranslationTrainer(Trainer):
         if self.is_student:
             self.add_callback(GlancingSchedule())
         else:
-            freeze_constants(self.model)
+            prepare_for_training(self.model)
+        self.vocabulary_sampler = VocabularySampler(self.train_dataset, self.model, sample_vocabulary)
         self._sums: dict[str, Any] = defaultdict(int)
         self._summed_since = time.perf_counter()
 
@@ -53,17 +55,15 @@ class TranslationTrainer(Trainer):
         return_outputs: bool = False,
         num_items_in_batch: Any = None,
     ) -> Tensor:
-        if self.is_student:
-            outputs = model(**inputs, num_items_in_batch=num_items_in_batch)
-            loss = outputs.loss
-            for name in outputs:
-                if name.endswith("_loss"):
-                    self._sums[name] += outputs[name].detach() * num_items_in_batch
-        else:
-            loss = marian_loss(model, inputs, self.model.config.pad_token_id, num_items_in_batch)
+        step = self.state.global_step
+        scored = self.vocabulary_sampler.draw(inputs["labels"], self.args.seed, step, self.state.max_steps)
+        outputs = model(**inputs, num_items_in_batch=num_items_in_batch, batch_vocabulary=scored)
+        for name in outputs:
+            if name.endswith("_loss"):
+                self._sums[name] += outputs[name].detach() * num_items_in_batch
         self._sums["tokens"] += (inputs["labels"] != IGNORED_LABEL).sum()
         # The token count covers all processes, and their gradients are then averaged.
-        return loss * self.accelerator.num_processes
+        return outputs["loss"] * self.accelerator.num_processes
 
     def floating_point_ops(self, inputs: dict[str, Tensor]) -> int:
         """The stock estimate walks all modules at every step, and does not describe glancing."""

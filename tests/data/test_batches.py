@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from modeling_synnat import SynNATConfig
 from modeling_synnat.data.augmentation import add_markers, learn_word_pairs
-from modeling_synnat.data.batching import length_batches
+from modeling_synnat.data.batching import length_batches, pair_batches
 from modeling_synnat.data.packing import Unpacker, pack_corpus
 from modeling_synnat.data.tokenizer import train_tokenizer
 from modeling_synnat.model.ctc import slots_needed
@@ -30,7 +30,15 @@ def test_batches_hold_each_sentence_once_within_the_budget(lengths, max_tokens, 
         assert not equal or len(set(sizes)) == 1
 
 
+@given(st.lists(st.tuples(st.integers(1, 30), st.integers(1, 30))), st.integers(1, 90))
+def test_batches_hold_each_pair_once_within_the_budget_of_both_sides(lengths, max_tokens):
+    batches = pair_batches(lengths, max_tokens)
+    assert sorted(index for batch in batches for index in batch) == list(range(len(lengths)))
+    assert all(len(b) == 1 or len(b) * max(max(lengths[i]) for i in b) <= max_tokens for b in batches)
+
+
 def test_batches_are_filled():
+    assert pair_batches([(2, 4), (4, 2), (2, 3), (4, 4)], max_tokens=8) == [[2, 0], [1, 3]]
     assert length_batches([2, 5, 2, 3, 3], max_tokens=9) == [[0, 2, 3], [4], [1]]
 
 

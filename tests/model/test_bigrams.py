@@ -19,7 +19,7 @@ def loss_of(log_probs, target, padding=0):
     slots = len(log_probs) + padding
     log_probs = torch.cat([log_probs, torch.full((padding, BLANK + 1), -1.0)])[None]
     targets = torch.tensor([target + [0] * padding])
-    columns = log_probs.gather(2, column_ids(targets, BLANK, slots))
+    columns = log_probs.gather(2, column_ids(targets, BLANK)[:, None].expand(-1, slots, -1))
     slot_mask, target_mask = (torch.arange(size)[None] < size - padding for size in (slots, targets.shape[1]))
     return bigram_loss(columns, slot_mask, targets, target_mask).item()
 

@@ -40,7 +40,7 @@ def as_tensors(cases, seed):
 @given(batches, st.integers(0, 999))
 def test_viterbi_finds_the_best_alignment(cases, seed):
     logits, targets, lengths, slot_counts = as_tensors(cases, seed)
-    columns = logits.gather(2, column_ids(targets, BLANK, 5))
+    columns = logits.gather(2, column_ids(targets, BLANK)[:, None].expand(-1, 5, -1))
     found = viterbi(columns, torch.arange(5) < slot_counts[:, None], targets, lengths, BLANK)
     for row, (target, slots) in enumerate(cases):
         paths = alignments(target, slots)
@@ -51,7 +51,7 @@ def test_viterbi_finds_the_best_alignment(cases, seed):
 @given(batches, st.integers(0, 999))
 def test_loss_and_gradient_sum_over_all_alignments(cases, seed):
     logits, targets, lengths, slot_counts = as_tensors(cases, seed)
-    columns, _ = picked_log_softmax(logits, column_ids(targets, BLANK, 5))
+    columns, _ = picked_log_softmax(logits, column_ids(targets, BLANK)[:, None].expand(-1, 5, -1))
     loss = negative_log_likelihood(columns, slot_counts, targets, lengths)
     log_probs = logits.log_softmax(2)
     expected = torch.stack(

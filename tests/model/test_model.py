@@ -4,8 +4,8 @@ from transformers import AutoConfig, AutoModel, AutoModelForSeq2SeqLM, AutoToken
 
 from modeling_synnat import SynNATConfig, SynNATForConditionalGeneration, SynNATModel
 from modeling_synnat.model.glancing import choose_revealed
-from modeling_synnat.model.layers import Dropout
-from modeling_synnat.model.network import Source, spread_source
+from modeling_synnat.model.layers import Dropout, attend
+from modeling_synnat.model.network import Glimpse, Source, ctc_slots, lay_out_slots, spread_source
 
 TINY = {"vocab_size": 30, "d_model": 16, "encoder_layers": 1, "decoder_layers": 1, "decoder_ffn_dim": 16}
 
@@ -22,11 +22,20 @@ def test_every_variant_learns_the_toy_task(trained, variant, held_out):
     assert correct >= 0.9 * len(sources)
 
 
-@pytest.mark.parametrize(("ctc", "candidates"), [(True, 1), (False, 1), (False, 3)])
+@pytest.mark.parametrize(
+    ("kind", "candidates"),
+    [
+        ({}, 1),
+        ({"folded_decoder": True}, 1),
+        ({"folded_decoder": True, "upsample_ratio": 3}, 1),
+        ({"ctc": False}, 1),
+        ({"ctc": False}, 3),
+    ],
+)
 @pytest.mark.parametrize("head", [True, False])
-def test_batched_equals_single(ctc, candidates, head):
+def test_batched_equals_single(kind, candidates, head):
     torch.manual_seed(0)
-    model = SynNATModel(SynNATConfig(**TINY, ctc=ctc, neighbour_head=head, init_std=0.3)).eval()
+    model = SynNATModel(SynNATConfig(**TINY, **kind, neighbour_head=head, init_std=0.3)).eval()
     sources = [torch.randint(1, 30, (length,)) for length in (1, 7, 3, 12, 2)]
     batch = torch.nn.utils.rnn.pad_sequence(sources, batch_first=True)
     for source, row in zip(sources, model.generate(batch, num_length_candidates=candidates), strict=True):
@@ -80,6 +89,32 @@ def test_both_passes_share_their_dropout_and_validation_never_glances():
     assert len(masks) == 3
 
 
+def test_a_folded_decoder_sees_revealed_slots_and_no_others():
+    torch.manual_seed(0)
+    network = SynNATModel(SynNATConfig(**TINY, folded_decoder=True, init_std=0.3)).eval().network
+    source = network.encode(torch.tensor([[5, 6]]), None)
+    slots = ctc_slots(network.config, source)
+
+    def states(labels, revealed):
+        return network.slot_states(
+            source, slots, Glimpse(torch.tensor([labels]), torch.tensor([revealed]).bool())
+        )
+
+    assert torch.equal(states([1, 2, 3, 4], [0, 0, 0, 0]), network.slot_states(source, slots))
+    second = states([1, 2, 3, 4], [0, 1, 0, 0])
+    assert torch.equal(second, states([9, 2, 9, 9], [0, 1, 0, 0]))
+    assert not torch.allclose(second, states([1, 9, 3, 4], [0, 1, 0, 0]))
+    assert not torch.allclose(second, states([2, 2, 3, 4], [1, 0, 0, 0]))
+
+
+def test_attention_by_plain_products_equals_the_fused_kernel():
+    torch.manual_seed(0)
+    query, key, value = (torch.randn(2, 2, length, 8).bfloat16() for length in (3, 5, 5))
+    mask = (torch.arange(5) < torch.tensor([[5], [2]]))[:, None, None]
+    fused = attend(query.float(), key.float(), value.float(), mask, 0.0)
+    torch.testing.assert_close(attend(query, key, value, mask, 0.0).float(), fused, atol=0.03, rtol=0)
+
+
 def test_dropout_drops_its_share_and_keeps_the_mean():
     torch.manual_seed(0)
     dropped = Dropout(0.2)(torch.ones(3, 33333))
@@ -89,10 +124,9 @@ def test_dropout_drops_its_share_and_keeps_the_mean():
 
 def test_uniform_copy_uses_each_sentences_own_length():
     states = torch.tensor([[1.0, 2, 3], [4, 5, 0]])[:, :, None]
-    inputs, mask = spread_source(
-        Source(None, None, torch.tensor([3, 2]), states, None), torch.tensor([6, 4]), 6
-    )
-    assert (inputs[:, :, 0] * mask).tolist() == [[1, 1, 2, 2, 3, 3], [4, 4, 5, 5, 0, 0]]
+    slots = lay_out_slots(torch.tensor([6, 4]), 6)
+    inputs = spread_source(Source(None, None, torch.tensor([3, 2]), states, None), slots)
+    assert (inputs[:, :, 0] * slots.mask).tolist() == [[1, 1, 2, 2, 3, 3], [4, 4, 5, 5, 0, 0]]
 
 
 @pytest.mark.parametrize(
@@ -103,6 +137,8 @@ def test_uniform_copy_uses_each_sentences_own_length():
         ({"upsample_ratio": 0.5}, "upsample_ratio is 0.5"),
         ({"glance_ratio": 2}, "glance_ratio is 2"),
         ({"num_length_candidates": 3}, "1 under CTC"),
+        ({"folded_decoder": True, "ctc": False}, "false without CTC"),
+        ({"folded_decoder": True, "upsample_ratio": 1.5}, "a whole number"),
         ({"format_version": 99}, "upgrade synnat"),
     ],
 )

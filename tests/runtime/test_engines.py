@@ -33,7 +33,7 @@ def scrambled(held_out):
 
 
 @pytest.mark.parametrize(
-    ("name", "candidates"), [("synnat_ctc", 1), ("glat_ctc", 1), ("glat", 1), ("synnat", 3)]
+    ("name", "candidates"), [("synnat_ctc", 1), ("folded", 1), ("glat_ctc", 1), ("glat", 1), ("synnat", 3)]
 )
 def test_exported_equals_eager(trained, scrambled, name, candidates):
     eager, exported = (
@@ -42,9 +42,10 @@ def test_exported_equals_eager(trained, scrambled, name, candidates):
     assert exported.translate(scrambled) == eager.translate(scrambled)
 
 
-def test_int8_keeps_the_translations_whatever_the_batch(trained, held_out, scrambled):
-    translator = Translator(trained("synnat_ctc"), engine="onnx", threads=2)
-    assert translator.translate(held_out[0]) == Translator(trained("synnat_ctc"), engine="torch").translate(
+@pytest.mark.parametrize("name", ["synnat_ctc", "folded"])
+def test_int8_keeps_the_translations_whatever_the_batch(trained, held_out, scrambled, name):
+    translator = Translator(trained(name), engine="onnx", threads=2)
+    assert translator.translate(held_out[0]) == Translator(trained(name), engine="torch").translate(
         held_out[0]
     )
     alone = list(map(translator.translate, scrambled))
@@ -54,7 +55,9 @@ def test_int8_keeps_the_translations_whatever_the_batch(trained, held_out, scram
         assert list(threads.map(translator.translate, [scrambled] * 4)) == [alone] * 4
 
 
-@pytest.mark.parametrize(("name", "candidates"), [("synnat_ctc", 1), ("glat", 1), ("synnat", 3)])
+@pytest.mark.parametrize(
+    ("name", "candidates"), [("synnat_ctc", 1), ("folded", 1), ("glat", 1), ("synnat", 3)]
+)
 def test_buckets_and_padding_change_nothing(trained, name, candidates):
     network, rng = load_network(trained(name)), random.Random(0)
     sources = [[*rng.choices(range(2, 100), k=rng.randint(0, 20)), 0] for _ in range(45)]

@@ -11,6 +11,8 @@ import toy
 from transformers import AutoConfig, AutoModel
 
 from modeling_synnat import Translator
+from modeling_synnat.data.corpus import open_corpus
+from modeling_synnat.data.mixing import mix
 from modeling_synnat.runtime.shortlist import Shortlist, load_shortlist, save_shortlist
 from modeling_synnat.training.recipe import RecipeRun
 from modeling_synnat.training.recipe_file import read_recipe
@@ -114,6 +116,43 @@ def test_back_translation_and_source_only_text_reach_the_student(recipe, toy_dat
     assert report["sources"] == len((toy_data / "train.de").read_text().splitlines()) + back_translated + 20
 
 
+def test_weights_reach_the_student_and_changing_one_distils_nothing_again(trained, toy_data, tmp_path):
+    toy.write_corpus(tmp_path / "a", toy.pairs(20, seed=5))
+    toy.write_corpus(tmp_path / "b", toy.pairs(10, seed=6))
+
+    def prepare(weight):
+        (tmp_path / "recipe.toml").write_text(
+            f'train = ["a"]\nmonolingual = ["b.de"]\nweights."b.de" = {weight}'
+        )
+        values = {"source_lang": "de", "target_lang": "en", "validation": str(toy_data / "valid")}
+        values |= {"teacher_model": str(trained("teacher")), "keep_references": True}
+        return RecipeRun(
+            read_recipe(tmp_path / "recipe.toml", values, [], tmp_path), tmp_path / "run"
+        ).prepare()[1]
+
+    options = prepare(2.5)
+    assert options["train_weights"] == [1, 2.5, 1]
+    assert len(mix(open_corpus(options["train_file"], "de", "en"), options["train_weights"])) == 20 + 25 + 20
+    written = {path: path.stat().st_mtime_ns for path in tmp_path.glob("run/*/*")}
+    assert prepare(0.5) == options | {"train_weights": [1, 0.5, 1]}
+    assert {path: path.stat().st_mtime_ns for path in tmp_path.glob("run/*/*")} == written
+
+
+@pytest.mark.parametrize(
+    ("config", "expected"),
+    [
+        ({}, {"folded_decoder": True, "decoder_layers": 3}),
+        ({"decoder_layers": 1}, {"folded_decoder": True, "decoder_layers": 1}),
+        ({"folded_decoder": False}, {"decoder_layers": 2}),
+        ({"ctc": False}, {"ctc": False, "decoder_layers": 2}),
+        ({"upsample_ratio": 1.5}, {"upsample_ratio": 1.5, "decoder_layers": 2}),
+    ],
+)
+def test_a_student_is_folded_wherever_it_can_be(config, expected):
+    values = {"source_lang": "de", "target_lang": "en", "train": "a", "validation": "b"}
+    assert read_recipe(None, values | {"student": {"config": config}}).student["config"] == expected
+
+
 def test_fine_tuning_teaches_what_only_the_references_know(trained, tmp_path):
     pairs = [(de, en.replace("dogs", "books")) for de, en in toy.pairs(300, seed=2)]
     corpus = toy.write_corpus(tmp_path / "own", pairs)
@@ -142,6 +181,7 @@ def test_fine_tuning_teaches_what_only_the_references_know(trained, tmp_path):
         ("distillation.num_beams=four", "num_beams is 'four'"),
         ("test=nowhere", "No such corpus"),
         ("fine_tuning.bigram_share=2", "must be from 0 to 1"),
+        ("weights.nowhere=2", "not among the recipe's training corpora"),
         ("colour=red", "no key 'colour'"),
     ],
 )

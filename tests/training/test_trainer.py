@@ -128,6 +128,8 @@ def test_a_stock_seq2seq_trainer_trains_and_scores(trained, held_out, tmp_path):
         ({"config_overrides": "layers=3"}, "no model setting 'layers'"),
         ({"max_step": 3}, "Did you mean max_steps"),
         ({"per_device_train_batch_size": 8}, "max_tokens"),
+        ({"train_weights": [1, 2]}, "1 corpora, but 2 train_weights"),
+        ({"train_weights": [-1]}, "must be above 0"),
         ({"train_file": ["nowhere"]}, "No such corpus"),
     ],
 )

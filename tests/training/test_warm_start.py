@@ -7,7 +7,7 @@ import toy
 from transformers import AutoModel, MarianConfig, MarianMTModel, MarianTokenizer
 
 from modeling_synnat import Translator
-from modeling_synnat.data.tokenizer import load_tokenizer
+from modeling_synnat.data.tokenizer import load_tokenizer, train_tokenizer
 from modeling_synnat.evaluation.scores import bleu
 from modeling_synnat.training.arguments import split_options
 from modeling_synnat.training.models import build_model, model_settings
@@ -114,3 +114,43 @@ def test_fine_tuning_changes_a_word_and_keeps_the_rest(trained, toy_data, tmp_pa
         ["Otto will Hunde malen.", "Anna will Äpfel kaufen."]
     )
     assert outputs == ["Otto wants to paint books.", "Anna wants to buy apples."]
+
+
+def warm_started(trained, toy_data, tmp_path, config, tokenizer):
+    options = toy.training_options(
+        toy_data, config, warm_start=str(trained("synnat_ctc")), output_dir=str(tmp_path)
+    )
+    task, _ = split_options(options)
+    return build_model(task, model_settings(task), tokenizer).network
+
+
+def test_a_new_piece_starts_from_its_old_pieces(trained, toy_data, tmp_path):
+    parent, old = (
+        AutoModel.from_pretrained(trained("synnat_ctc")).network,
+        load_tokenizer(trained("synnat_ctc")),
+    )
+    new = train_tokenizer(["Hundehaus Hunde"] * 9, 500)
+    child = warm_started(trained, toy_data, tmp_path, {"folded_decoder": True, "decoder_layers": 2}, new)
+    for word, count in (("Hunde", 1), ("Hundehaus", len(old.tokenize("Hundehaus")))):
+        expected = parent.vocabulary.weight[old(word).input_ids[:-1]].sum(0) / count**0.5
+        torch.testing.assert_close(child.vocabulary.weight[new(word).input_ids[0]], expected)
+    assert count > 1 and torch.equal(child.vocabulary.weight[-1], parent.vocabulary.weight[-1])
+    assert torch.equal(
+        child.decoder[1].feed_forward.expand.weight, parent.decoder[0].feed_forward.expand.weight
+    )
+
+
+def test_a_warm_start_of_the_same_shape_is_its_parent(trained, toy_data, tmp_path):
+    child = warm_started(trained, toy_data, tmp_path, {}, load_tokenizer(trained("synnat_ctc")))
+    parent = AutoModel.from_pretrained(trained("synnat_ctc")).network
+    torch.testing.assert_close(
+        dict(child.named_parameters()), dict(parent.named_parameters()), atol=0, rtol=0
+    )
+
+
+def test_a_warm_start_with_another_tokenizer_and_decoder_learns_sooner(trained, toy_data, tmp_path):
+    options = toy.training_options(toy_data, {"folded_decoder": True}, max_steps=40, vocab_size=430)
+    cold = train(**options, output_dir=str(tmp_path / "cold"))
+    warm = train(**options, warm_start=str(trained("synnat_ctc")), output_dir=str(tmp_path / "warm"))
+    assert load_tokenizer(tmp_path / "warm").get_vocab() != load_tokenizer(trained("synnat_ctc")).get_vocab()
+    assert warm["validation_bleu"] > cold["validation_bleu"] + 20

@@ -1,0 +1,1 @@
+../../model/batch_vocabulary.py

@@ -1,0 +1,1 @@
+../../model/folding.py
