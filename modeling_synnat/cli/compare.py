@@ -13,6 +13,7 @@ from pathlib import Path
 from modeling_synnat.cli.options import command_parser, given, positive
 from modeling_synnat.cli.recipe import add_recipe_options, open_run
 from modeling_synnat.data.files import refuse_existing
+from modeling_synnat.evaluation.systems import SYSTEMS
 from modeling_synnat.runtime.engine import available_cores
 
 
@@ -20,11 +21,20 @@ def main(argv: list[str]) -> None:
     parser = command_parser("compare", __doc__)
     add_recipe_options(parser)
     parser.add_argument("--results", help="the JSON file to write (default: OUTPUT/results.json)")
+    parser.add_argument(
+        "--systems",
+        nargs="+",
+        choices=SYSTEMS,
+        default=list(SYSTEMS),
+        metavar="NAME",
+        help=f"some of {', '.join(SYSTEMS)} (default: all)",
+    )
     parser.add_argument("--seeds", type=positive, default=2, help="runs of each GLAT and SynNAT system")
     parser.add_argument("--jobs", type=positive, default=1, help="systems to train at once")
     parser.add_argument("--length-candidates", type=positive, default=7, help="for the NPD rows")
     parser.add_argument("--threads", type=positive, default=available_cores(), help="for the timings")
     args = parser.parse_args(argv)
+    args.set.append("student.config.folded_decoder=false")  # One system has it; the rest are the paper's.
     if args.results:
         refuse_existing(args.results, args.overwrite)
     if args.length_candidates < 2:
@@ -32,11 +42,13 @@ def main(argv: list[str]) -> None:
     results_file = Path(args.results or Path(args.output) / "results.json")
 
     from modeling_synnat.evaluation.presentation import plot_results, results_tables
-    from modeling_synnat.training.comparison import compare
+    from modeling_synnat.training.experiment import compare
 
     with redirect_stdout(sys.stderr):
         results = compare(
-            open_run(args), results_file, **given(args, "seeds", "jobs", "length_candidates", "threads")
+            open_run(args),
+            results_file,
+            **given(args, "systems", "seeds", "jobs", "length_candidates", "threads"),
         )
     print(results_tables(results))
     if find_spec("matplotlib"):

@@ -13,25 +13,12 @@ from modeling_synnat.evaluation import contenders
 from modeling_synnat.evaluation.benchmark import benchmark, describe_machine
 from modeling_synnat.evaluation.scores import bleu, score
 from modeling_synnat.evaluation.significance import RESAMPLES, paired_bootstrap
+from modeling_synnat.evaluation.systems import BASELINE, SYSTEMS, TEACHER
 from modeling_synnat.model import SynNATModel
 from modeling_synnat.teacher.backends import TransformersTeacher
 from modeling_synnat.teacher.loading import load_autoregressive
 from modeling_synnat.teacher.teacher import TeacherOptions
 
-AUTOREGRESSIVE = ("teacher", "ar_distilled", "ar_shallow")
-# SynNAT+CTC after the recipe's fine-tuning, which gives it more updates than the rest, and the references.
-TUNED = "synnat_ctc_tuned"
-# Each system, and a baseline that it is tested against.
-_CONTRASTS = (
-    ("synnat", "glat"),
-    ("synnat_npd", "glat_npd"),
-    ("synnat_ctc", "glat_ctc"),
-    ("synnat", "glat_deep"),
-    ("synnat_ctc", "glat_ctc_deep"),
-    *(("synnat_ctc", name) for name in AUTOREGRESSIVE),
-    (TUNED, "synnat_ctc"),
-    (TUNED, "teacher, beam 4"),
-)
 _SINGLE_LINES = 300
 _METHOD = (
     "Cased sacreBLEU of eager fp32 decoding, as the mean over seeds; autoregressive rows decode greedily, and "
@@ -51,26 +38,26 @@ def compare_systems(
     threads: int,
 ) -> dict[str, Any]:
     torch.set_num_threads(threads)
-    teacher = folders["teacher"][0]
+    teacher = folders[TEACHER][0]
     ranker, ranker_tokenizer = load_autoregressive(teacher)
-    folders = folders | {f"{name}_npd": folders[name] for name in ("glat", "synnat")}
+    students = [seeds[0] for name, seeds in folders.items() if not SYSTEMS[name].autoregressive]
     outputs: dict[str, list[list[str]]] = {}
     outputs_without_repeats: dict[str, list[list[str]]] = {}
     systems: dict[str, dict[str, Any]] = {}
     lineup: list[contenders.Contender] = []
     for name, seeds in folders.items():
-        if name in AUTOREGRESSIVE:
+        if SYSTEMS[name].autoregressive:
             model, tokenizer = load_autoregressive(seeds[0])
-            greedy = contenders.greedy_options(options, name == "teacher")
+            greedy = contenders.greedy_options(options, name == TEACHER)
             outputs[name] = [TransformersTeacher(model, tokenizer, greedy).translate(sources)]
             beam = TransformersTeacher(model, tokenizer, replace(greedy, num_beams=4)).translate(sources)
             outputs[f"{name}, beam 4"] = [beam]
             extra = {"bleu_beam_4": bleu(beam, references)}
-            peers = contenders.under_ctranslate2(name, seeds[0], greedy, threads, folders["synnat_ctc"])
+            peers = contenders.under_ctranslate2(name, seeds[0], greedy, threads, students)
             lineup += list(peers) or contenders.under_transformers(name, seeds[0], greedy, [1])
         else:
             npd: dict[str, Any] = {}
-            if name.endswith("_npd"):
+            if SYSTEMS[name].ranks:
                 npd = {"num_length_candidates": length_candidates, "teacher_prefix": options.prefix}
             ranking = npd and npd | {"teacher": ranker, "teacher_tokenizer": ranker_tokenizer}
             both = [_decode(folder, sources, ranking) for folder in seeds]
@@ -84,7 +71,9 @@ def compare_systems(
                 contenders.student(name, seeds[0], "onnx", threads, **(npd and npd | {"teacher": teacher}))
             )
         scores = [score(texts, references) for texts in outputs[name]]
-        systems[name] = {key: mean(s[key] for s in scores) for key in ("bleu", "chrf", "repeated_tokens")}
+        systems[name] = {
+            key: mean(s[key] for s in scores) for key in ("bleu", "chrf", "repeated_tokens", "doubled_words")
+        }
         systems[name] |= {"bleu_by_seed": [s["bleu"] for s in scores], **extra}
 
     # Slowest first, so that a system with two set-ups keeps the faster.
@@ -93,8 +82,13 @@ def compare_systems(
     ):
         timing = {key: row[key] for key in ("engine", "latency_ms", "sentences_per_second")}
         systems[row["model"]] |= timing | {"engine_bleu": row["bleu"]}
-    contrasts = [_contrast(*pair, outputs, references, False) for pair in _CONTRASTS if pair[0] in outputs]
-    contrasts += [_contrast(*pair, outputs_without_repeats, references, True) for pair in _CONTRASTS[:3]]
+    pairs = [(name, other) for name in systems for other in SYSTEMS[name].against if other in outputs]
+    contrasts = [_contrast(*pair, outputs, references, False) for pair in pairs]
+    contrasts += [
+        _contrast(name, other, outputs_without_repeats, references, True)
+        for name, other in pairs
+        if other in SYSTEMS and SYSTEMS[other].family == BASELINE and not SYSTEMS[other].extra_layers
+    ]
     method = {"description": _METHOD, "signature": scores[0]["bleu_signature"], "lines": len(sources)}
     method |= {"length_candidates": length_candidates, "machine": describe_machine(threads)}
     return _rounded({"systems": systems, "contrasts": contrasts, "method": method})

@@ -6,11 +6,13 @@ from typing import Any
 from tabulate import tabulate
 
 from modeling_synnat.data.files import replacing
+from modeling_synnat.evaluation.systems import AUTOREGRESSIVE, BASELINE, OURS, SYSTEMS
 
 _COLUMNS = {
     "bleu": ("BLEU", ".1f"),
     "chrf": ("chrF", ".1f"),
     "repeated_tokens": ("Repeats (%)", ".2f"),
+    "doubled_words": ("Doubled words (%)", ".1f"),
     "bleu_without_repeats": ("BLEU, repeats removed", ".1f"),
     "bleu_beam_4": ("BLEU, beam 4", ".1f"),
     "latency_ms": ("Batch 1 (ms)", ".2f"),
@@ -48,14 +50,10 @@ def plot_results(results: dict[str, Any], path: Path) -> None:
 
     figure = Figure(figsize=(7.5, 4.5), layout="constrained")
     axes = figure.subplots()
-    families = {
-        "synnat": ("SynNAT", "C3", "o"),
-        "glat": ("NAT and GLAT", "C0", "s"),
-        "": ("Autoregressive", "0.3", "^"),
-    }
+    styles = {OURS: ("C3", "o"), BASELINE: ("C0", "s"), AUTOREGRESSIVE: ("0.3", "^")}
     for name, system in results["systems"].items():
-        key = "glat" if name == "nat" else next(prefix for prefix in families if name.startswith(prefix))
-        label, colour, marker = families[key]
+        label = SYSTEMS[name].family
+        colour, marker = styles[label]
         point = system["latency_ms"], system["bleu"]
         known = label in axes.get_legend_handles_labels()[1]
         axes.scatter(*point, color=colour, marker=marker, label=None if known else label)

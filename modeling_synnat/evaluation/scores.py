@@ -1,5 +1,6 @@
 """BLEU and chrF through `evaluate`, without the network."""
 
+from collections import Counter
 from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
@@ -7,13 +8,14 @@ from typing import Any
 import datasets
 import evaluate
 import numpy as np
+import regex
 from sacrebleu.metrics import BLEU, CHRF
 
 from modeling_synnat.text.lines import clean
 
 
 class TranslationMetric(evaluate.Metric):
-    """Cased sacreBLEU and chrF with their signatures, and the percentage of words that repeat the last."""
+    """Cased sacreBLEU and chrF with their signatures, and how often words are repeated or doubled."""
 
     def _info(self) -> evaluate.MetricInfo:
         features = datasets.Features(
@@ -30,6 +32,7 @@ class TranslationMetric(evaluate.Metric):
             "bleu": bleu.corpus_score(predictions, [references]).score,
             "chrf": chrf.corpus_score(predictions, [references]).score,
             "repeated_tokens": repeated_token_rate(predictions),
+            "doubled_words": doubled_word_rate(predictions, references),
             "bleu_signature": str(bleu.get_signature()),
             "chrf_signature": str(chrf.get_signature()),
         }
@@ -41,6 +44,18 @@ def repeated_token_rate(texts: list[str]) -> float:
     sentences = [tokenize(text).split() for text in texts]
     repeats = sum(a == b for tokens in sentences for a, b in pairwise(tokens))
     return 100 * repeats / max(1, sum(map(len, sentences)))
+
+
+def doubled_word_rate(texts: list[str], references: list[str]) -> float:
+    """The percentage of texts that have a word twice or more which their reference has once."""
+    counts = (
+        [Counter(regex.findall(r"\w+", text.casefold())) for text in side] for side in (texts, references)
+    )
+    doubled = sum(
+        any(count > 1 and wanted[word] == 1 for word, count in found.items())
+        for found, wanted in zip(*counts, strict=True)
+    )
+    return 100 * doubled / max(1, len(texts))
 
 
 def score(predictions: list[str], references: list[str], tokenize: str = "13a") -> dict[str, Any]:

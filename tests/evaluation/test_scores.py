@@ -3,7 +3,7 @@ import json
 import pytest
 import toy
 
-from modeling_synnat.evaluation.scores import repeated_token_rate, score
+from modeling_synnat.evaluation.scores import doubled_word_rate, repeated_token_rate, score
 from modeling_synnat.evaluation.significance import paired_bootstrap
 
 
@@ -16,6 +16,11 @@ def test_bleu_worked_by_hand():
 
 def test_repeats_are_counted_within_a_line():
     assert repeated_token_rate(["a a b", "b c"]) == 20
+
+
+def test_a_word_is_doubled_only_if_the_reference_has_it_once():
+    texts = ["Today it is fine today.", "very, very far", "so so", "Fine."]
+    assert doubled_word_rate(texts, ["It is fine today.", "very very far", "okay", "Fine."]) == 25
 
 
 def test_the_bootstrap_tells_luck_from_a_real_gain():
