@@ -8,8 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from modeling_synnat import DEFAULT_MODEL
-
 ROOT = Path(__file__).parent.parent
 README = (ROOT / "README.md").read_text(encoding="utf-8")
 
@@ -43,10 +41,3 @@ def test_links_lead_somewhere(page):
         target = page.parent / name if name else page
         assert target.exists()
         assert not anchor or f"#-{anchor}\n" in target.read_text(encoding="utf-8").lower().replace(" ", "-")
-
-
-def test_the_bundled_model_is_small_and_carries_todays_code():
-    bundled = Path(DEFAULT_MODEL)
-    assert sum(path.stat().st_size for path in bundled.iterdir()) <= 16 * 2**20
-    for source in (ROOT / "modeling_synnat" / "model").glob("[!_]*.py"):
-        assert (bundled / source.name).read_bytes() == source.read_bytes()

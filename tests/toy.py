@@ -84,7 +84,7 @@ def as_flags(options):
     return [str(word) for name, value in values.items() for word in (f"--{name}", *value)]
 
 
-def launch_twice(*words):
+def launch_twice(*words, fails=False):
     """Runs a script, or `-m` and a module, as two processes of one job."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -93,5 +93,5 @@ def launch_twice(*words):
     command = [*launch, "--main_process_port", port, *map(str, words)]
     environment = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
     done = subprocess.run(command, capture_output=True, text=True, timeout=300, env=environment)
-    assert done.returncode == 0, done.stderr
+    assert bool(done.returncode) == fails, done.stderr
     return done

@@ -8,6 +8,7 @@ example:
 import json
 
 from modeling_synnat import DEFAULT_MODEL
+from modeling_synnat.checkpoint.stored import StudentCheckpoint
 from modeling_synnat.cli.options import (
     CORPUS_HELP,
     MODEL_HELP,
@@ -18,9 +19,8 @@ from modeling_synnat.cli.options import (
     positive,
 )
 from modeling_synnat.data.corpus import open_corpus
-from modeling_synnat.data.files import find_checkpoint
-from modeling_synnat.runtime.engine import ENGINES, available_cores
-from modeling_synnat.runtime.settings import read_settings
+from modeling_synnat.runtime.engine import ENGINES
+from modeling_synnat.runtime.hardware import available_cores
 
 
 def main(argv: list[str]) -> None:
@@ -42,7 +42,7 @@ def main(argv: list[str]) -> None:
     )
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
     args = parser.parse_args(argv)
-    settings = read_settings(find_checkpoint(args.model[0]))
+    settings = StudentCheckpoint(args.model[0]).settings
     languages = args.source_lang or settings.source_lang, args.target_lang or settings.target_lang
     corpus = open_corpus(args.corpus, *languages, needs_targets=False)
     sources, references = (column[: args.max_lines] for column in corpus.columns())

@@ -10,11 +10,11 @@ from contextlib import redirect_stdout
 from importlib.util import find_spec
 from pathlib import Path
 
+from modeling_synnat.checkpoint.files import refuse_existing
 from modeling_synnat.cli.options import command_parser, given, positive
 from modeling_synnat.cli.recipe import add_recipe_options, open_run
-from modeling_synnat.data.files import refuse_existing
 from modeling_synnat.evaluation.systems import SYSTEMS
-from modeling_synnat.runtime.engine import available_cores
+from modeling_synnat.runtime.hardware import available_cores
 
 
 def main(argv: list[str]) -> None:

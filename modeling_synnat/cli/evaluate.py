@@ -9,6 +9,7 @@ import argparse
 import json
 
 from modeling_synnat import DEFAULT_MODEL
+from modeling_synnat.checkpoint.stored import Checkpoint
 from modeling_synnat.cli.options import (
     CORPUS_HELP,
     add_languages,
@@ -20,7 +21,6 @@ from modeling_synnat.cli.options import (
     translator_options,
 )
 from modeling_synnat.data.corpus import open_corpus, warn_of_other_languages
-from modeling_synnat.data.files import find_checkpoint, read_json
 from modeling_synnat.runtime.translator import Translator
 from modeling_synnat.text.lines import read_lines
 
@@ -48,23 +48,18 @@ def main(argv: list[str]) -> None:
         if not any(map(str.strip, references)):
             raise ValueError(f"{args.references} is empty.")
     else:
-        config = read_json(find_checkpoint(args.model or DEFAULT_MODEL) / "config.json")
-        languages = (
-            args.source_lang or config.get("source_lang"),
-            args.target_lang or config.get("target_lang"),
-        )
+        model = Checkpoint(args.model or DEFAULT_MODEL)
+        languages = args.source_lang or model.languages[0], args.target_lang or model.languages[1]
         sources, references = open_corpus(args.corpus, *languages).columns()
         if not args.hypotheses:
-            warn_of_other_languages(config, *languages)
+            warn_of_other_languages(model.languages, *languages)
     files = {path: list(read_lines(path)) for path in (args.hypotheses, args.baseline) if path}
     for path, lines in files.items():
         if len(lines) != len(references):
             raise ValueError(
                 f"{path} has {len(lines)} lines, but {args.references or args.corpus} has {len(references)}."
             )
-    hypotheses = (
-        files[args.hypotheses] if args.hypotheses else _translate(args, config.get("model_type"), sources)
-    )
+    hypotheses = files[args.hypotheses] if args.hypotheses else _translate(args, model, sources)
 
     from modeling_synnat.evaluation.scores import score
     from modeling_synnat.evaluation.significance import paired_bootstrap
@@ -80,9 +75,9 @@ def main(argv: list[str]) -> None:
     print(json.dumps(report, indent=2) if args.json else "\n".join(lines))
 
 
-def _translate(args: argparse.Namespace, model_type: str | None, sources: list[str]) -> list[str]:
-    if model_type == "synnat":
-        return Translator(args.model, **translator_options(args)).translate(sources)
+def _translate(args: argparse.Namespace, model: Checkpoint, sources: list[str]) -> list[str]:
+    if model.is_student:
+        return Translator(model, **translator_options(args)).translate(sources)
 
     from accelerate import PartialState
 
@@ -91,4 +86,4 @@ def _translate(args: argparse.Namespace, model_type: str | None, sources: list[s
 
     options = TeacherOptions(**given(args, "num_beams", "prefix", "source_code", "target_code"))
     backend = "transformers" if args.engine == "torch" else "auto"
-    return load_teacher(args.model, options, PartialState().device, backend).translate(sources)
+    return load_teacher(model, options, PartialState().device, backend).translate(sources)

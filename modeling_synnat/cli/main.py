@@ -3,7 +3,9 @@
 import argparse
 import logging
 import os
+import signal
 import sys
+import threading
 from importlib import import_module
 
 from modeling_synnat import __version__
@@ -40,17 +42,41 @@ def main(argv: list[str] | None = None) -> None:
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     if not sys.stderr.isatty():
         os.environ.setdefault("HF_DATASETS_DISABLE_PROGRESS_BARS", "1")
+    interrupted = _watch_for_interrupts()
     try:
         import_module(f"modeling_synnat.cli.{command}").main(argv[1:])
     except BrokenPipeError:
         # Python flushes standard output once more as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except KeyboardInterrupt:
-        sys.exit(130)
-    except (ValueError, OSError, ModuleNotFoundError) as error:
-        if os.environ.get("SYNNAT_TRACEBACK"):
+    except (Exception, KeyboardInterrupt) as error:
+        if interrupted or isinstance(error, KeyboardInterrupt):
+            sys.exit(130)
+        if os.environ.get("SYNNAT_TRACEBACK") or not isinstance(
+            error, ValueError | OSError | ModuleNotFoundError
+        ):
             raise
-        message = str(error)
-        if isinstance(error, OSError) and error.filename:
-            message = f"{error.filename}: {error.strerror}"
-        sys.exit(f"synnat {command}: {' '.join(message.split())}")
+        sys.exit(f"synnat {command}: {' '.join(_explain(error).split())}")
+
+
+def _watch_for_interrupts() -> list[int]:
+    """A list that is empty until Ctrl-C, which libraries may wrap in errors of their own."""
+    seen: list[int] = []
+
+    def note(number: int, frame: object) -> None:
+        seen.append(number)
+        raise KeyboardInterrupt
+
+    if (
+        threading.current_thread() is threading.main_thread()
+        and signal.getsignal(signal.SIGINT) != signal.SIG_IGN
+    ):
+        signal.signal(signal.SIGINT, note)
+    return seen
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, ModuleNotFoundError):
+        return f"{error}. This needs the full install: pip install . in the project's folder."
+    return (
+        f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
+    )

@@ -5,8 +5,9 @@ example:
   synnat publish runs/de-en/student my-name/synnat-de-en --license cc-by-4.0 --scores "My test set" scores.json
 """
 
+from modeling_synnat.checkpoint.files import refuse_existing, replacing
+from modeling_synnat.checkpoint.stored import StudentCheckpoint
 from modeling_synnat.cli.options import command_parser, given
-from modeling_synnat.data.files import find_checkpoint, refuse_existing, replacing
 
 
 def main(argv: list[str]) -> None:
@@ -36,7 +37,7 @@ def main(argv: list[str]) -> None:
     if args.card_only:
         refuse_existing(args.card_only, args.overwrite)
         with replacing(args.card_only) as draft:
-            build_card(find_checkpoint(args.model), args.repo_id, CardFacts(**facts)).save(draft)
+            build_card(StudentCheckpoint(args.model), args.repo_id, CardFacts(**facts)).save(draft)
     else:
         print(
             publish(

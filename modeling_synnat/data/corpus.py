@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from modeling_synnat.data.files import digest
+from modeling_synnat.model.rules import digest
 from modeling_synnat.text.lines import clean, read_lines
 
 if TYPE_CHECKING:
@@ -136,9 +136,8 @@ def open_corpus(
     return replace(corpus, digests=tuple(parts))
 
 
-def warn_of_other_languages(config: dict[str, Any], source_lang: str, target_lang: str) -> None:
+def warn_of_other_languages(known: tuple[Any, Any], source_lang: Any, target_lang: Any) -> None:
     """Only a warning, since a corpus may spell its codes another way, or teach a model a new language."""
-    known = config.get("source_lang"), config.get("target_lang")
     if all(known) and known != (source_lang, target_lang):
         logger.warning(
             "The model translates %s to %s, but the corpus is read as %s to %s.",

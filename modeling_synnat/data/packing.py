@@ -1,10 +1,10 @@
 """A corpus as ready training batches: one Arrow row a batch, so that the Trainer's own sampler shuffles,
 shards and resumes them."""
 
+import operator
 import random
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,8 @@ from tokenizers import Tokenizer
 
 from modeling_synnat.data.augmentation import add_markers, learn_word_pairs
 from modeling_synnat.data.batching import pad, pair_batches
-from modeling_synnat.model import SynNATConfig
+from modeling_synnat.model.auto import SynNATConfig
+from modeling_synnat.model.ctc import slots_needed
 from modeling_synnat.model.targets import IGNORED_LABEL
 
 SKIP_REASONS = ("empty", "too_long", "unalignable")
@@ -113,7 +114,7 @@ def _pack_window(
     for index, (source, target) in enumerate(zip(sources, targets, strict=True)):
         if len(source) > max_lengths[0] or len(target) > max_lengths[1]:
             skipped["too_long"] += index < originals
-        elif slots and len(target) + (ctc and sum(a == b for a, b in pairwise(target))) > slots[len(source)]:
+        elif slots and not _fits(target, slots[len(source)], ctc):
             skipped["unalignable"] += index < originals
         else:
             kept.append((source, target))
@@ -130,6 +131,15 @@ def _pack_window(
             | {"input_ids": input_ids.astype(np.int32).ravel(), "labels": labels.astype(np.int32).ravel()}
         )
     return {name: [row[name] for row in rows] for name in _FEATURES}
+
+
+def _fits(target: list[int], slots: int, ctc: bool) -> bool:
+    # Only a target that holds a token twice in a row can need more slots than tokens.
+    if ctc and any(map(operator.eq, target, target[1:])):
+        return bool(
+            slots_needed(torch.tensor([target]), torch.ones(1, len(target), dtype=torch.bool)) <= slots
+        )
+    return len(target) <= slots
 
 
 @dataclass(frozen=True)

@@ -1,27 +1,28 @@
 """How the source language usually writes its words, for translating text that is all in capitals."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable
-from pathlib import Path
 
 import regex
 
-from modeling_synnat.data.files import read_json, write_json
+from modeling_synnat.checkpoint.stored import Checkpoint
+from modeling_synnat.model.rules import SPELLINGS
 
-SPELLINGS_FILE = "spellings.json"
 _MOST_WORDS, _MIN_COUNT = 50_000, 3
 
 
-def save_spellings(sentences: Iterable[str], folder: Path, inherited: Iterable[str] = ()) -> None:
+def learn_spellings(sentences: Iterable[str], inherited: Iterable[str] = ()) -> bytes:
     """Lists words as `sentences` mostly spell them, then the `inherited` ones. First words prove nothing."""
     word = regex.compile(r"\p{L}+")
     counts = Counter(found for sentence in sentences for found in word.findall(sentence)[1:])
     frequent = [found for found, count in counts.most_common(_MOST_WORDS) if count >= _MIN_COUNT]
-    write_json(folder / SPELLINGS_FILE, " ".join(sorted(by_folded_form([*frequent, *inherited]).values())))
+    words = sorted(by_folded_form([*frequent, *inherited]).values())
+    return json.dumps(" ".join(words), ensure_ascii=False).encode()
 
 
-def load_spellings(folder: Path) -> list[str]:
-    return read_json(folder / SPELLINGS_FILE).split() if (folder / SPELLINGS_FILE).is_file() else []
+def load_spellings(checkpoint: Checkpoint) -> list[str]:
+    return checkpoint.json_companion(SPELLINGS, "").split()
 
 
 def by_folded_form(words: list[str]) -> dict[str, str]:

@@ -8,7 +8,7 @@ from typing import Any
 from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, processors, trainers
 from transformers import AutoTokenizer, PreTrainedTokenizerFast
 
-from modeling_synnat.data.files import read_json
+from modeling_synnat.checkpoint.files import read_json
 from modeling_synnat.text.markers import MARKERS, SPACE
 
 EOS, UNK, PAD = "</s>", "<unk>", "<pad>"
@@ -31,7 +31,10 @@ def train_tokenizer(texts: list[str], vocab_size: int) -> PreTrainedTokenizerFas
         )
 
     pre_tokenizer = pre_tokenizers.Sequence(
-        [pre_tokenizers.Metaspace(SPACE, split=False), pre_tokenizers.Split(Regex(_PIECES), "isolated")]
+        [
+            pre_tokenizers.Metaspace(SPACE, "first", split=False),
+            pre_tokenizers.Split(Regex(_PIECES), "isolated"),
+        ]
     )
     learner = Tokenizer(models.BPE())
     learner.pre_tokenizer = pre_tokenizer
@@ -77,7 +80,9 @@ def _convert_opus_mt(folder: Path) -> PreTrainedTokenizerFast:
     # Set apart, `<` cannot begin the spelling of a special or byte token, which Unigram would match in text.
     return _wrap(
         model,
-        pre_tokenizers.Sequence([pre_tokenizers.Metaspace(SPACE), pre_tokenizers.Split("<", "isolated")]),
+        pre_tokenizers.Sequence(
+            [pre_tokenizers.Metaspace(SPACE, "first"), pre_tokenizers.Split("<", "isolated")]
+        ),
     )
 
 

@@ -10,12 +10,11 @@ from typing import Any
 import torch
 from tqdm import tqdm
 
-from modeling_synnat.data.files import PathLike, find_checkpoint, is_export
+from modeling_synnat.checkpoint.files import PathLike
+from modeling_synnat.checkpoint.stored import StudentCheckpoint, TeacherCheckpoint
 from modeling_synnat.evaluation import contenders
 from modeling_synnat.evaluation.contenders import Contender, Translate
 from modeling_synnat.evaluation.scores import bleu
-from modeling_synnat.runtime.settings import read_settings
-from modeling_synnat.teacher.loading import find_teacher
 from modeling_synnat.teacher.teacher import TeacherOptions
 
 # A pass this long has averaged out its own noise and warm-up, and is not repeated on a CPU.
@@ -35,9 +34,8 @@ def line_up(
     beams: int = 4,
 ) -> list[Contender]:
     """The teacher, further autoregressive `baselines`, and `models` on each engine and, if asked, with NPD."""
-    folders = {name: find_checkpoint(name) for name in models}
-    settings = {name: read_settings(folder) for name, folder in folders.items()}
-    peers = {name: find_teacher(name) for name in [*filter(None, [teacher]), *baselines]}
+    students = {name: StudentCheckpoint(name) for name in models}
+    peers = {name: TeacherCheckpoint(name).folder for name in [*filter(None, [teacher]), *baselines]}
     on_gpu = torch.cuda.is_available()
     torch.set_num_threads(threads)
     lineup: list[Contender] = []
@@ -48,15 +46,15 @@ def line_up(
         searches = sorted({beams, 1}, reverse=True) if is_teacher else [1] if on_gpu else []
         lineup += contenders.under_transformers(label, folder, greedy, searches)
         if not on_gpu:
-            lineup += contenders.under_ctranslate2(label, folder, greedy, threads, list(folders.values()))
-    for name, folder in folders.items():
-        label = Path(name).name
+            lineup += contenders.under_ctranslate2(label, folder, greedy, threads, list(students.values()))
+    for name, student in students.items():
+        label, folder = Path(name).name, student.folder
         default_engines = (
-            ["onnx"] if is_export(folder) else ["generate", "torch", "cuda" if on_gpu else "onnx"]
+            ["onnx"] if student.is_export else ["generate", "torch", "cuda" if on_gpu else "onnx"]
         )
         for engine in engines or default_engines:
             lineup.append(contenders.student(label, folder, engine, threads))
-            if num_length_candidates and not settings[name].ctc and engine != "generate":
+            if num_length_candidates and not student.settings.ctc and engine != "generate":
                 npd = {"num_length_candidates": num_length_candidates, "teacher": teacher}
                 lineup.append(
                     contenders.student(

@@ -9,12 +9,13 @@ from typing import Any
 import torch
 from transformers import AutoTokenizer
 
+from modeling_synnat.checkpoint.stored import StudentCheckpoint
 from modeling_synnat.evaluation import contenders
 from modeling_synnat.evaluation.benchmark import benchmark, describe_machine
 from modeling_synnat.evaluation.scores import bleu, score
 from modeling_synnat.evaluation.significance import RESAMPLES, paired_bootstrap
 from modeling_synnat.evaluation.systems import BASELINE, SYSTEMS, TEACHER
-from modeling_synnat.model import SynNATModel
+from modeling_synnat.model.auto import SynNATModel
 from modeling_synnat.teacher.backends import TransformersTeacher
 from modeling_synnat.teacher.loading import load_autoregressive
 from modeling_synnat.teacher.teacher import TeacherOptions
@@ -40,7 +41,9 @@ def compare_systems(
     torch.set_num_threads(threads)
     teacher = folders[TEACHER][0]
     ranker, ranker_tokenizer = load_autoregressive(teacher)
-    students = [seeds[0] for name, seeds in folders.items() if not SYSTEMS[name].autoregressive]
+    students = [
+        StudentCheckpoint(seeds[0]) for name, seeds in folders.items() if not SYSTEMS[name].autoregressive
+    ]
     outputs: dict[str, list[list[str]]] = {}
     outputs_without_repeats: dict[str, list[list[str]]] = {}
     systems: dict[str, dict[str, Any]] = {}

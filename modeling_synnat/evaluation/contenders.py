@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from tokenizers import Tokenizer
 from torch import Tensor
 from transformers import AutoTokenizer
 
+from modeling_synnat.checkpoint.stored import StudentCheckpoint
 from modeling_synnat.data.batching import length_batches
-from modeling_synnat.model import SynNATModel
-from modeling_synnat.runtime.shortlist import Shortlist, load_shortlist
+from modeling_synnat.model.auto import load_weights
+from modeling_synnat.runtime.shortlist import Shortlist, get_shortlist
 from modeling_synnat.runtime.torch_engine import GraphCache
 from modeling_synnat.runtime.translator import Translator
 from modeling_synnat.teacher.backends import CTranslate2Teacher, TransformersTeacher
@@ -46,7 +46,7 @@ def student(name: str, folder: Path, engine: str, threads: int, **npd: Any) -> C
     if engine != "generate":
         chosen = Translator(folder, engine=engine, threads=threads, **npd)
         return Contender.of(name, chosen.engine, chosen.translate)
-    model = SynNATModel.from_pretrained(folder, use_safetensors=True).to(_device())
+    model = load_weights(folder).to(_device())
     translator = TransformersTeacher(model, AutoTokenizer.from_pretrained(folder), TeacherOptions())
     return Contender.of(name, engine, translator.translate)
 
@@ -72,7 +72,7 @@ def under_transformers(
 
 
 def under_ctranslate2(
-    name: str, folder: Path, options: TeacherOptions, threads: int, students: list[Path]
+    name: str, folder: Path, options: TeacherOptions, threads: int, students: list[StudentCheckpoint]
 ) -> Iterator[Contender]:
     """Greedy int8, and again with a vocabulary map if one of the `students` has a shortlist that fits."""
     if not find_spec("ctranslate2"):
@@ -90,12 +90,8 @@ def under_ctranslate2(
         teacher.start(workers, threads_each)
         return teacher.translate
 
-    alike = (
-        s
-        for s in students
-        if base.ids.items() <= Tokenizer.from_file(str(s / "tokenizer.json")).get_vocab().items()
-    )
-    shortlist = next(filter(None, map(load_shortlist, alike)), None)
+    alike = (s for s in students if not s.is_export and base.ids.items() <= s.tokenizer.get_vocab().items())
+    shortlist = next(filter(None, (get_shortlist(load_weights(student)) for student in alike)), None)
     if shortlist is not None:
         _write_vocabulary_map(shortlist, base, Path(base.converted.name) / "vmap.txt")
     for mapped in [False] if shortlist is None else [False, True]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from tabulate import tabulate
 
-from modeling_synnat.data.files import replacing
+from modeling_synnat.checkpoint.files import replacing
 from modeling_synnat.evaluation.systems import AUTOREGRESSIVE, BASELINE, OURS, SYSTEMS
 
 _COLUMNS = {

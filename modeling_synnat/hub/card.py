@@ -7,8 +7,8 @@ from pathlib import Path
 import jinja2
 from huggingface_hub import EvalResult, ModelCard
 
-from modeling_synnat.data.files import PathLike, read_json
-from modeling_synnat.data.stage import RECORD
+from modeling_synnat.checkpoint.files import PathLike, read_json
+from modeling_synnat.checkpoint.stored import StudentCheckpoint
 from modeling_synnat.text.lines import read_lines
 
 _TEMPLATE = Path(__file__).with_name("card_template.md")
@@ -27,14 +27,14 @@ class CardFacts:
     notes: PathLike | None = None  # A Markdown file to append: further limits, and credits.
 
 
-def build_card(folder: Path, repo_id: str, facts: CardFacts) -> ModelCard:
+def build_card(checkpoint: StudentCheckpoint, repo_id: str, facts: CardFacts) -> ModelCard:
     # Imported late, so that a missing token is reported without waiting for torch.
-    from modeling_synnat.model import SynNATConfig
+    from modeling_synnat.model.auto import SynNATConfig
     from modeling_synnat.model.card import as_text, basic_card
 
-    config = SynNATConfig.from_pretrained(folder)
+    config = SynNATConfig.from_pretrained(checkpoint.folder)
     scores = {name: read_json(path) for name, path in facts.scores.items()}
-    training = ((folder / RECORD).exists() and read_json(folder / RECORD).get("report")) or {}
+    training = checkpoint.training_report
     templates = jinja2.Environment(finalize=as_text, undefined=jinja2.StrictUndefined, trim_blocks=True)
     try:
         sections = templates.from_string(_TEMPLATE.read_text(encoding="utf-8")).render(

@@ -4,25 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from huggingface_hub import CommitOperationAdd, HfApi, get_token
+from huggingface_hub import HfApi, get_token
 from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.utils import validate_repo_id
 
-from modeling_synnat.data.files import PathLike, find_checkpoint, is_export
-from modeling_synnat.data.spellings import SPELLINGS_FILE
+from modeling_synnat.checkpoint.files import PathLike
+from modeling_synnat.checkpoint.stored import CARD, CONFIG, StudentCheckpoint
 from modeling_synnat.hub.card import CardFacts, build_card
-from modeling_synnat.runtime.settings import read_settings
 
 _REMOTE_CODE = Path(__file__).parent.parent / "model"
-# A training folder holds more, such as settings with local paths. Only these leave the machine.
-_UPLOADED = (
-    "config.json",
-    "generation_config.json",
-    "tokenizer*.json",
-    SPELLINGS_FILE,
-    "*.safetensors",
-    "*.safetensors.index.json",
-)
 
 
 def check_destination(repo_id: str, token: str | None = None, overwrite: bool = False) -> str:
@@ -34,7 +24,7 @@ def check_destination(repo_id: str, token: str | None = None, overwrite: bool = 
     with _explained(api, repo_id):
         user = api.whoami()["name"]
         repo_id = repo_id if "/" in repo_id else f"{user}/{repo_id}"
-        occupied = api.file_exists(repo_id, "config.json")
+        occupied = api.file_exists(repo_id, CONFIG)
     if occupied and not overwrite:
         raise FileExistsError(f"{repo_id} already holds a model; choose another name, or add --overwrite.")
     return repo_id
@@ -54,26 +44,24 @@ def publish(
     A new repository is private unless `public`. Without `facts`, the folder's own README.md is the card
     if there is one.
     """
-    folder = find_checkpoint(model)
-    read_settings(folder)
-    if is_export(folder):
+    checkpoint = StudentCheckpoint(model)
+    if checkpoint.is_export:
         raise ValueError(f"{model} is an export; publish the checkpoint that it was made from.")
     repo_id = check_destination(repo_id, token, overwrite)
-    code = [path for path in _REMOTE_CODE.glob("*.py") if path.name != "__init__.py"]
     files: dict[str, Path | bytes] = {
-        path.name: path for pattern in _UPLOADED for path in folder.glob(pattern)
+        path.name: path for path in [*checkpoint.shared_files, *_REMOTE_CODE.glob("[!_]*.py")]
     }
-    files |= {path.name: path for path in code}
-    if facts is None and (folder / "README.md").is_file():
-        files["README.md"] = folder / "README.md"
+    if facts is None and (checkpoint.folder / CARD).is_file():
+        files[CARD] = checkpoint.folder / CARD
     else:
-        files["README.md"] = str(build_card(folder, repo_id, facts or CardFacts())).encode()
+        files[CARD] = str(build_card(checkpoint, repo_id, facts or CardFacts())).encode()
+    # Imported late, so that a missing token is reported without waiting for torch.
+    from modeling_synnat.model.modeling_synnat import upload
+
     api = HfApi(token=token)
     with _explained(api, repo_id):
-        url = api.create_repo(repo_id, private=not public, exist_ok=True)
-        operations = [CommitOperationAdd(name, content) for name, content in files.items()]
-        api.create_commit(repo_id, operations, commit_message="Upload SynNAT model")
-    return str(url)
+        upload(api, repo_id, files, private=not public)
+    return f"{api.endpoint}/{repo_id}"
 
 
 @contextmanager

@@ -15,7 +15,7 @@ A non-autoregressive translation model ({variant}{direction}): it writes a whole
 {mechanism}
 ## Use
 
-With Transformers alone, one sentence at a time:
+With Transformers alone:
 
 ```python
 from transformers import pipeline
@@ -57,8 +57,10 @@ def basic_card(
         example=json.dumps(example or "A sentence in the source language.", ensure_ascii=False),
     )
     tags = ["synnat", "non-autoregressive"]
+    # The Hub takes only ISO 639 codes, so pt-BR and eng_Latn lose their second part.
+    codes = dict.fromkeys(re.split("[-_]", language)[0].lower() for language in languages)
     data = ModelCardData(
-        language=languages or None,
+        language=[code for code in codes if re.fullmatch("[a-z]{2,3}", code)] or None,
         library_name="transformers",
         pipeline_tag="translation",
         tags=tags,

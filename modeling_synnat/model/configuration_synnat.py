@@ -6,33 +6,9 @@ from typing import Any, ClassVar, TypeVar
 from transformers import PreTrainedConfig
 from transformers.activations import ACT2FN
 
-FORMAT_VERSION = 3
+from .rules import FORMAT_VERSION, check_values
 
 Length = TypeVar("Length")
-
-_POSITIVE_INTEGERS = (
-    "vocab_size",
-    "d_model",
-    "encoder_layers",
-    "encoder_ffn_dim",
-    "encoder_attention_heads",
-    "decoder_layers",
-    "decoder_ffn_dim",
-    "decoder_attention_heads",
-    "max_position_embeddings",
-    "neighbour_dim",
-    "neighbour_candidates",
-    "neighbour_window",
-    "num_length_candidates",
-)
-_FRACTIONS = (
-    "dropout",
-    "attention_dropout",
-    "activation_dropout",
-    "label_smoothing",
-    "glance_ratio",
-    "final_glance_ratio",
-)
 
 
 class SynNATConfig(PreTrainedConfig):
@@ -71,6 +47,7 @@ class SynNATConfig(PreTrainedConfig):
     init_std: float = 0.02
     pad_token_id: int = 0
     eos_token_id: int | None = None
+    decoder_start_token_id: int | None = None  # Unused, but training scripts insist on it.
     is_encoder_decoder: bool = True
 
     ctc: bool = True
@@ -96,6 +73,9 @@ class SynNATConfig(PreTrainedConfig):
     target_lang: str | None = None
     credits: str | None = None  # Here, so that they stay with every copy and fine-tuning of the weights.
     max_segment_tokens: int = 64
+    markers: bool | None = None  # Whether it has learnt to carry protected spans. Formats 1 and 2 do not say.
+    companions: dict[str, int] | None = None  # The size in bytes of each.
+    shortlist_weights: str | None = None  # A fingerprint of the weights that the shortlist was checked with.
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self, **kwargs: Any) -> None:
@@ -106,7 +86,10 @@ class SynNATConfig(PreTrainedConfig):
         if self.neighbour_lookahead is None:
             # Format 1 had no such setting, and always chose greedily.
             self.neighbour_lookahead = 0 if self.ctc or self.format_version < 2 else 6
+        if self.decoder_start_token_id is None:
+            self.decoder_start_token_id = self.pad_token_id
         self.check()
+        self.format_version = FORMAT_VERSION  # With all settings filled in, this is what saving writes.
         self.auto_map = {
             "AutoConfig": "configuration_synnat.SynNATConfig",
             "AutoModel": "modeling_synnat.SynNATModel",
@@ -120,19 +103,7 @@ class SynNATConfig(PreTrainedConfig):
         }
 
     def check(self) -> None:
-        if self.format_version > FORMAT_VERSION:
-            raise ValueError(
-                f"This checkpoint has format version {self.format_version}, and this release reads "
-                f"up to {FORMAT_VERSION}: upgrade synnat."
-            )
-        for name in _POSITIVE_INTEGERS:
-            value = getattr(self, name)
-            self._require(name, isinstance(value, int) and value >= 1, "an integer of at least 1")
-        for name in _FRACTIONS:
-            value = getattr(self, name)
-            self._require(name, isinstance(value, int | float) and 0 <= value < 1, "a number in [0, 1)")
-        for name in ("ctc", "folded_decoder", "neighbour_head"):
-            self._require(name, isinstance(getattr(self, name), bool), "true or false")
+        check_values(vars(self))
         for name in ("encoder_attention_heads", "decoder_attention_heads"):
             self._require(
                 name, self.d_model % getattr(self, name) == 0, f"a divisor of d_model={self.d_model}"
@@ -140,14 +111,13 @@ class SynNATConfig(PreTrainedConfig):
         self._require("d_model", self.d_model % 2 == 0, "even")
         self._require("activation_function", self.activation_function in ACT2FN, "relu, gelu or swish")
         ratio = self.upsample_ratio
-        self._require("upsample_ratio", isinstance(ratio, int | float) and 1 <= ratio <= 8, "from 1 to 8")
         if self.folded_decoder:
             self._require("folded_decoder", self.ctc, "false without CTC")
             self._require("upsample_ratio", ratio == int(ratio), "a whole number for a folded decoder")
         self._require("pad_token_id", self.pad_token_id in range(self.vocab_size), "an id of the vocabulary")
         self._require("num_length_candidates", not self.ctc or self.num_length_candidates == 1, "1 under CTC")
         ahead = self.neighbour_lookahead
-        allowed = isinstance(ahead, int) and 0 <= ahead <= (0 if self.ctc else 64)
+        allowed = ahead <= (0 if self.ctc else 64)
         self._require("neighbour_lookahead", allowed, "0 under CTC, and else an integer from 0 to 64")
 
     def _require(self, name: str, holds: bool, expected: str) -> None:

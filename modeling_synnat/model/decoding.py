@@ -1,4 +1,4 @@
-"""Ids to ids in one pass. `generate` calls this; the engines export or capture it."""
+"""Ids to ids in one pass. `generate` calls these steps; the engines export or capture them."""
 
 from typing import NamedTuple
 
@@ -45,30 +45,26 @@ def decode(
 
     With `static_shapes`, no shape depends on a tensor's values, as a CUDA graph requires.
     """
+    source = network.encode(input_ids, mask)
+    return choose_tokens(network, run_decoder(network, source, candidates, static_shapes), candidates)
+
+
+def choose_tokens(network: Network, decoded: Pass, candidates: int) -> Hypotheses:
     config, head = network.config, network.neighbour_head
-    states, keep, length_log_probs, source = run_decoder(
-        network, network.encode(input_ids, mask), candidates, static_shapes
-    )
+    states, keep, length_log_probs, source = decoded
     ranked = candidates > 1
     count = 1 if head is None else min(config.neighbour_candidates, config.vocab_size)
     scores, tokens = network.vocabulary.best(states, source.ids, count, ranked)
     labels, among_best = tokens[:, :, 0], None
     if head is not None:
         labels, among_best = head.choose(states, scores, tokens, keep, network.vocabulary.weight, ranked)
-    if ranked and length_log_probs is not None:
+    if ranked and length_log_probs is not None and keep is not None:
         log_probs = scores[:, :, 0] if among_best is None else among_best + scores.logsumexp(2)
         means = (log_probs.masked_fill(~keep, 0).sum(1) + length_log_probs) / keep.sum(1)
     else:
         means = torch.zeros_like(source.lengths, dtype=torch.float32)
     if config.ctc:
-        survivors = surviving(labels, config.blank_id)
-        keep = survivors if keep is None else keep & survivors
-    labels = labels.masked_fill(~keep, config.pad_token_id)
+        labels = labels.masked_fill(~surviving(labels, config.blank_id), config.pad_token_id)
+    if keep is not None:
+        labels = labels.masked_fill(~keep, config.pad_token_id)
     return Hypotheses(labels.unflatten(0, (-1, candidates)), means.unflatten(0, (-1, candidates)))
-
-
-def left_align(tokens: Tensor, pad_token_id: int) -> Tensor:
-    """Closes the gaps in (batch, slots) tokens and trims the columns that only hold padding."""
-    padding = tokens == pad_token_id
-    width = max(int((~padding).sum(1).max()), 1)
-    return tokens.gather(1, padding.byte().argsort(dim=1, stable=True)[:, :width])

@@ -6,6 +6,7 @@ A mask is true on real tokens; `None` means that there is no padding.
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from transformers import GradientCheckpointingLayer
 from transformers.activations import ACT2FN
 
 from .configuration_synnat import SynNATConfig
@@ -58,9 +59,12 @@ class DotProductAttention(nn.Module):
         self.heads = heads
         self.dropout = dropout
 
+    def split_heads(self, states: Tensor) -> Tensor:
+        """(batch, length, d_model) -> (batch, heads, length, d_model / heads)"""
+        return states.unflatten(2, (self.heads, -1)).transpose(1, 2)
+
     def forward(self, query: Tensor, key: Tensor, value: Tensor, key_mask: Tensor | None) -> Tensor:
-        # (batch, length, d_model) -> (batch, heads, length, d_model / heads)
-        query, key, value = (x.unflatten(2, (self.heads, -1)).transpose(1, 2) for x in (query, key, value))
+        query, key, value = map(self.split_heads, (query, key, value))
         mask = None if key_mask is None else key_mask[:, None, None]
         mixed = attend(query, key, value, mask, self.dropout if self.training else 0.0)
         return mixed.transpose(1, 2).flatten(2)
@@ -88,8 +92,11 @@ class SelfAttention(nn.Module):
         self.attention = DotProductAttention(heads, config.attention_dropout)
         self.residual = Residual(config, config.d_model)
 
+    def mix(self, states: Tensor, mask: Tensor | None) -> Tensor:
+        return self.attention(*self.query_key_value(states).chunk(3, dim=2), mask)
+
     def forward(self, states: Tensor, mask: Tensor | None) -> Tensor:
-        return self.residual(states, self.attention(*self.query_key_value(states).chunk(3, dim=2), mask))
+        return self.residual(states, self.mix(states, mask))
 
 
 class SourceAttention(nn.Module):
@@ -115,7 +122,7 @@ class FeedForward(nn.Module):
         return self.residual(states, self.dropout(self.activation(self.expand(states))))
 
 
-class EncoderLayer(nn.Module):
+class EncoderLayer(GradientCheckpointingLayer):
     """Also the layer of the folded decoder."""
 
     def __init__(self, config: SynNATConfig, heads: int, ffn_dim: int) -> None:
@@ -127,7 +134,7 @@ class EncoderLayer(nn.Module):
         return self.feed_forward(self.self_attention(states, mask))
 
 
-class DecoderLayer(nn.Module):
+class DecoderLayer(GradientCheckpointingLayer):
     def __init__(self, config: SynNATConfig) -> None:
         super().__init__()
         self.self_attention = SelfAttention(config, config.decoder_attention_heads)

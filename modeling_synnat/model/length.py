@@ -5,9 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .configuration_synnat import SynNATConfig
-
-# Classes are offsets from the source length, from -MAX_OFFSET to MAX_OFFSET - 1.
-MAX_OFFSET = 128
+from .rules import MAX_OFFSET
 
 
 class LengthPredictor(nn.Module):

@@ -19,12 +19,7 @@ CONTEXT_WEIGHT = 1.5
 
 
 class TokenProjection(nn.Linear):
-    """Projects shared embeddings. A module of its own so that an engine can tabulate it."""
-
-    def forward(self, tokens: Tensor, embeddings: Tensor) -> Tensor:  # type: ignore[override]
-        if tokens.numel() > len(embeddings):
-            return functional.embedding(tokens, super().forward(embeddings))
-        return super().forward(functional.embedding(tokens, embeddings))
+    """Projects shared embeddings. A class of its own for the sake of its first weights."""
 
 
 class NeighbourHead(nn.Module):
@@ -35,6 +30,7 @@ class NeighbourHead(nn.Module):
         hidden = 2 * config.neighbour_dim
         self.state = nn.Linear(config.d_model, hidden)
         self.token = TokenProjection(config.d_model, hidden, bias=False)
+        self.token_table: nn.Module | None = None  # An engine may work `token` out for the whole vocabulary.
         self.as_context = nn.Linear(hidden, config.neighbour_dim)
         self.as_candidate = nn.Linear(hidden, config.neighbour_dim)
         # Equality has full rank, so repeating the context is scored apart: next to it, and across blanks.
@@ -42,7 +38,13 @@ class NeighbourHead(nn.Module):
 
     def _nodes(self, states: Tensor, tokens: Tensor, embeddings: Tensor) -> Tensor:
         """(batch, slots, d_model) and (batch, slots, candidates) -> (batch, slots, candidates, hidden)"""
-        return (self.state(states)[:, :, None] + self.token(tokens, embeddings)).relu()
+        if self.token_table is not None:
+            vectors = self.token_table(tokens)
+        elif tokens.numel() > len(embeddings):
+            vectors = functional.embedding(tokens, self.token(embeddings))
+        else:
+            vectors = self.token(functional.embedding(tokens, embeddings))
+        return (self.state(states)[:, :, None] + vectors).relu()
 
     def contestants(self, logits: Tensor, labels: Tensor) -> Tensor:
         """Each slot's label, then its best tokens."""
@@ -76,7 +78,13 @@ class NeighbourHead(nn.Module):
         return (-scores.log_softmax(2)[:, :, 0] * counted)[:, 1:].sum()
 
     def choose(
-        self, states: Tensor, scores: Tensor, tokens: Tensor, mask: Tensor, embeddings: Tensor, scored: bool
+        self,
+        states: Tensor,
+        scores: Tensor,
+        tokens: Tensor,
+        mask: Tensor | None,
+        embeddings: Tensor,
+        scored: bool,
     ) -> tuple[Tensor, Tensor | None]:
         """Chooses from left to right among `tokens`, (batch, slots, candidates).
 
@@ -102,7 +110,9 @@ class NeighbourHead(nn.Module):
         affinities, scores = affinities * has_context[:, :, None], scores[:, :, None].float()
         if depth := self.config.neighbour_lookahead:
             steps = (CONTEXT_WEIGHT * affinities + scores).log_softmax(3) + scores
-            totals = _look_ahead(steps.masked_fill(~mask[:, :, None, None], 0), depth)
+            totals = _look_ahead(
+                steps if mask is None else steps.masked_fill(~mask[:, :, None, None], 0), depth
+            )
         else:
             totals = affinities + scores
         next_contexts = choices = totals.argmax(3)  # (batch, slots, contexts)

@@ -53,6 +53,20 @@ class Vocabulary(nn.Embedding):
         super().__init__(size, d_model)
         self.bias = nn.Parameter(torch.zeros(size))
 
+    @torch.no_grad()
+    def resize(self, tokens: int, new_tokens: int, from_mean: bool) -> None:
+        """Rows past the first `tokens`, which is to say the blank's, stay last."""
+        fresh = self.weight.new_empty(max(0, new_tokens - tokens), self.embedding_dim).normal_()
+        # Tokens that started out equal could never be told apart as inputs.
+        fresh = fresh * self.weight.std() * (0.1 if from_mean else 1) + from_mean * self.weight[:tokens].mean(
+            0
+        )
+        for name, new in (("weight", fresh), ("bias", self.bias[:tokens].mean().expand(len(fresh)))):
+            old = getattr(self, name)
+            resized = torch.cat([old[: min(tokens, new_tokens)], new, old[tokens:]])
+            setattr(self, name, nn.Parameter(resized, old.requires_grad))
+        self.num_embeddings = len(self.weight)
+
     def logits(self, states: Tensor) -> Tensor:
         return functional.linear(states, self.weight, self.bias)
 

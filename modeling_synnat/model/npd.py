@@ -1,6 +1,6 @@
 """Noisy parallel decoding (Gu et al. 2018): an autoregressive teacher picks among length candidates."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -28,3 +28,20 @@ def teacher_scores(teacher: Any, tokenizer: Any, sources: list[str], candidates:
     ).logits
     log_probs = logits.log_softmax(2, dtype=torch.float32).gather(2, labels[:, :, None])[:, :, 0]
     return (log_probs.masked_fill(mask == 0, 0).sum(1) / mask.sum(1)).view(-1, count)
+
+
+class TeacherRanking(NamedTuple):
+    teacher: Any
+    teacher_tokenizer: Any
+    tokenizer: Any  # The student's.
+    prefix: str
+
+    def scores(self, input_ids: Tensor, tokens: Tensor) -> Tensor:
+        """`teacher_scores` of the student's (batch, candidates, slots) `tokens`."""
+        sources, candidates = (
+            self.tokenizer.batch_decode(ids.tolist(), skip_special_tokens=True)
+            for ids in (input_ids, tokens.flatten(0, 1))
+        )
+        return teacher_scores(
+            self.teacher, self.teacher_tokenizer, [self.prefix + s for s in sources], candidates
+        )

@@ -1,6 +1,9 @@
 """The training pass: glance, decode, and take each loss term."""
 
+import math
+import warnings
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -10,7 +13,7 @@ from .batch_vocabulary import BatchVocabulary
 from .glancing import choose_revealed
 from .network import Glimpse, Network, Source
 from .softmax import picked_log_softmax
-from .targets import CtcTargets, LengthTargets, Targets
+from .targets import IGNORED_LABEL, CtcTargets, LengthTargets, Targets
 
 
 @dataclass
@@ -22,8 +25,13 @@ class SynNATOutput(ModelOutput):
     token_loss: Tensor | None = None
     length_loss: Tensor | None = None
     neighbour_loss: Tensor | None = None
-    skipped_pairs: Tensor | None = None  # Targets that do not fit their slots; they add no loss.
+    skipped_pairs: Tensor | None = None  # Targets that do not fit their slots; nothing is learnt from them.
     bigram_loss: Tensor | None = None
+    encoder_hidden_states: tuple[Tensor, ...] | None = None
+    decoder_hidden_states: tuple[Tensor, ...] | None = None
+    encoder_attentions: tuple[Tensor, ...] | None = None
+    decoder_attentions: tuple[Tensor, ...] | None = None
+    cross_attentions: tuple[Tensor, ...] | None = None
 
 
 def compute_losses(
@@ -68,11 +76,19 @@ def compute_losses(
         terms = {name: (1 - bigram_share) * term for name, term in terms.items()}
         terms["bigram_loss"] = bigram_share * targets.bigram_loss(wanted)
 
-    divisor = targets.lengths.sum().clamp(min=1) if token_count is None else token_count
-    terms = {name: term / divisor for name, term in terms.items()}
-    loss = torch.stack(list(terms.values())).sum(0)
+    tokens = (labels != IGNORED_LABEL).sum()
+    if lost := int(tokens - targets.lengths.sum()):
+        warnings.warn(
+            "A target is too long for its source's slots, so nothing is learnt from it and its tokens count as "
+            "blind guesses. Leave such pairs out, or raise upsample_ratio.",
+            stacklevel=1,
+        )
+        terms["token_loss"] = terms["token_loss"] + lost * math.log(len(vocabulary.weight))
+    divisor = tokens.clamp(min=1) if token_count is None else token_count
+    means: dict[str, Any] = {name: term / divisor for name, term in terms.items()}
+    loss = torch.stack(list(means.values())).sum(0)
     return SynNATOutput(
-        loss=loss, logits=None if batch_vocabulary else logits, skipped_pairs=(~targets.fits).sum(), **terms
+        loss=loss, logits=None if batch_vocabulary else logits, skipped_pairs=(~targets.fits).sum(), **means
     )
 
 

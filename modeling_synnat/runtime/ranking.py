@@ -4,9 +4,10 @@ import threading
 
 import torch
 
+from modeling_synnat.checkpoint.files import PathLike
 from modeling_synnat.data.batching import length_batches
-from modeling_synnat.data.files import PathLike
 from modeling_synnat.model.npd import teacher_scores
+from modeling_synnat.runtime.hardware import has_gpu
 from modeling_synnat.teacher.loading import load_autoregressive
 
 # Characters of candidates in a forced pass: each token holds a whole vocabulary's logits.
@@ -14,13 +15,11 @@ _CPU_CHARACTERS, _GPU_CHARACTERS = 4_000, 32_000
 
 
 class TeacherRanker:
-    def __init__(self, teacher: PathLike, prefix: str, engine: str, threads: int | None) -> None:
-        on_gpu = not engine.startswith("onnx") and torch.cuda.is_available()
+    def __init__(self, teacher: PathLike, prefix: str, engine: str) -> None:
+        on_gpu = not engine.startswith("onnx") and has_gpu()
         self.model, self.tokenizer = load_autoregressive(teacher, torch.device("cuda" if on_gpu else "cpu"))
         self.prefix, self.max_characters = prefix, _GPU_CHARACTERS if on_gpu else _CPU_CHARACTERS
         self.lock = threading.Lock()  # Padding is a setting of the tokenizer, changed on each call.
-        if threads:
-            torch.set_num_threads(threads)
 
     def choose(self, sources: list[str], candidates: list[list[str]]) -> list[str]:
         """The best of each source's equally many candidates."""

@@ -1,23 +1,19 @@
 """A lexical shortlist: the CPU engine scores only common tokens and those that go with a sentence's own.
 
-The list belongs to a sentence, not to its batch. It is stored beside the weights that it was checked with.
+The list belongs to a sentence, not to its batch.
 """
 
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from safetensors import safe_open
-from safetensors.torch import save_file
+from safetensors.torch import load, save
 from torch import Tensor, nn
 from torch.nn import functional
 
 from modeling_synnat.data.association import Sentences, partners
-from modeling_synnat.data.files import digest
+from modeling_synnat.model.auto import SynNATModel
 from modeling_synnat.model.network import Vocabulary, best_columns
-
-SHORTLIST_FILE = "shortlist.safetensors"
 
 
 class Shortlist(NamedTuple):
@@ -41,24 +37,27 @@ def learn_shortlist(sources: Sentences, targets: Sentences, size: int, common: i
     return Shortlist(torch.from_numpy(common_ids), torch.from_numpy(table))
 
 
-def _weights_digest(folder: Path) -> str:
-    return digest(sorted(folder.glob("model*.safetensors")))
+def _id_type(vocab_size: int) -> torch.dtype:
+    return torch.int16 if vocab_size <= 2**15 else torch.int32
 
 
-def save_shortlist(shortlist: Shortlist, folder: Path) -> None:
-    dtype = torch.int16 if len(shortlist.table) <= 2**15 else torch.int32
-    tensors = {name: ids.to(dtype) for name, ids in shortlist._asdict().items()}
-    save_file(tensors, folder / SHORTLIST_FILE, {"weights": _weights_digest(folder)})
+def set_shortlist(model: SynNATModel, shortlist: Shortlist | None) -> None:
+    """Stores it with the model, as checked with the weights that it has now."""
+    dtype = _id_type(model.config.vocab_size)
+    content = shortlist and save({name: ids.to(dtype) for name, ids in shortlist._asdict().items()})
+    model.companions.put_shortlist(content or None, model.network)
 
 
-def load_shortlist(folder: Path) -> Shortlist | None:
-    """`None` if there is none, or if the weights have since been replaced."""
-    if not (folder / SHORTLIST_FILE).is_file():
-        return None
-    with safe_open(folder / SHORTLIST_FILE, "pt") as stored:
-        if stored.metadata()["weights"] != _weights_digest(folder):
-            return None
-        return Shortlist._make(stored.get_tensor(name).long() for name in Shortlist._fields)
+def get_shortlist(model: SynNATModel) -> Shortlist | None:
+    """`None` if there is none, or if the weights have changed since."""
+    content = model.companions.get_shortlist(model.network)
+    return Shortlist(**{name: ids.long() for name, ids in load(content).items()}) if content else None
+
+
+class Table(nn.Embedding):
+    def products(self, states: Tensor, ids: Tensor) -> Tensor:
+        """Of each sentence's states with its own rows: (batch, slots, d_model) and (batch, n) -> (batch, slots, n)"""
+        return states @ self(ids).mT
 
 
 class SearchedVocabulary(nn.Module):
@@ -71,6 +70,7 @@ class SearchedVocabulary(nn.Module):
     def __init__(self, vocabulary: Vocabulary, shortlist: Shortlist | None, vocab_size: int) -> None:
         super().__init__()
         self.weight = vocabulary.weight
+        self.embeddings = Table.from_pretrained(self.weight)
         every_id = torch.arange(len(self.weight), device=self.weight.device)
         # Ids past the tokenizer's, which is to say the blank, are always searched.
         common = (
@@ -79,7 +79,9 @@ class SearchedVocabulary(nn.Module):
             else torch.cat([shortlist.common.to(every_id), every_id[vocab_size:]])
         )
         self.register_buffer("common", common)
-        self.register_buffer("table", None if shortlist is None else shortlist.table.to(every_id))
+        self.register_buffer(
+            "table", None if shortlist is None else shortlist.table.to(every_id.device, _id_type(vocab_size))
+        )
         self.register_buffer("own_bias", vocabulary.bias.detach().index_fill(0, common, -torch.inf))
         self.output = nn.Linear(self.weight.shape[1], len(common), device="meta")
         self.output.weight, self.output.bias = (
@@ -88,18 +90,18 @@ class SearchedVocabulary(nn.Module):
         )
 
     def forward(self, ids: Tensor) -> Tensor:
-        return functional.embedding(ids, self.weight)
+        return self.embeddings(ids)
 
     def best(self, states: Tensor, source_ids: Tensor, count: int, normalise: bool) -> tuple[Tensor, Tensor]:
         if self.table is None:
             return best_columns(self.output(states), count, normalise)
-        own = functional.embedding(source_ids, self.table).flatten(1)  # (batch, src_len * width)
+        own = functional.embedding(source_ids, self.table).flatten(1).long()  # (batch, src_len * width)
         batch = own.shape[0]
         # A token listed twice would take two of the best places: only the copy that wins the scatter counts.
         place = torch.arange(own.shape[1], device=own.device, dtype=torch.int32).expand(batch, -1)
         winner = place.new_zeros(batch, self.weight.shape[0]).scatter(1, own, place).gather(1, own)
         bias = torch.where(winner == place, self.own_bias.expand(batch, -1).gather(1, own), -torch.inf)
-        own_logits = states @ self(own).transpose(1, 2) + bias[:, None]
+        own_logits = self.embeddings.products(states, own) + bias[:, None]
         scores, columns = best_columns(torch.cat([self.output(states), own_logits], dim=2), count, normalise)
         ids = torch.cat([self.common.expand(batch, -1), own], dim=1)
         return scores, ids.gather(1, columns.flatten(1)).view_as(columns)

@@ -1,8 +1,11 @@
 """The engines that run the model's own code: as it is, or replayed from CUDA graphs."""
 
+import gc
+import os
 import threading
+import weakref
 from collections.abc import Callable
-from pathlib import Path
+from functools import partial
 
 import torch
 from torch import Tensor
@@ -11,28 +14,26 @@ from modeling_synnat.data.batching import length_batches, pad
 from modeling_synnat.model.decoding import Hypotheses, decode
 from modeling_synnat.model.network import Network
 from modeling_synnat.runtime.engine import Decoded
-from modeling_synnat.teacher.loading import load_weights
+from modeling_synnat.runtime.hardware import has_gpu
 
 _CPU_TOKENS, _GPU_TOKENS = 1024, 8192
+# torch captures every CUDA graph on one stream, and no graph may be freed meanwhile.
+_GPU_LOCK = threading.RLock()
 
-
-def load_network(folder: Path) -> Network:
-    return load_weights(folder).network.requires_grad_(False)
+if hasattr(os, "register_at_fork"):
+    # A forked child has none of its parent's OpenMP threads, and would wait for them for ever.
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 class TorchEngine:
     """Eager fp32, on the GPU if there is one: the reference for the other engines."""
 
-    def __init__(
-        self, network: Network, candidates: int, threads: int | None, batch_size: int | None
-    ) -> None:
-        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    def __init__(self, network: Network, candidates: int, batch_size: int | None) -> None:
+        self.device = torch.device("cuda" if has_gpu() else "cpu")
         self.network, self.candidates, self.batch_size = network.to(self.device), candidates, batch_size
-        if threads:
-            torch.set_num_threads(threads)
 
     @torch.inference_mode()
-    def decode(self, sources: list[list[int]]) -> list[Decoded]:
+    def run(self, sources: list[list[int]]) -> list[Decoded]:
         max_tokens = (_CPU_TOKENS if self.device.type == "cpu" else _GPU_TOKENS) // self.candidates
         results = []
         for batch in length_batches(list(map(len, sources)), max_tokens, self.batch_size, equal=True):
@@ -48,31 +49,27 @@ def bucket(size: int, step: int) -> int:
     return -(-size // step) * step
 
 
+def _decode_padded(network: Network, candidates: int, padded: Tensor) -> Hypotheses:
+    """`padded` holds -1 for padding, since a source may contain any real id."""
+    return decode(network, padded.clamp(min=0), padded >= 0, candidates, static_shapes=True)
+
+
 class BucketedEngine:
     """Pads each batch to one of a few shapes, and decodes without looking at any value on the host."""
 
-    def __init__(
-        self, network: Network, candidates: int, threads: int | None, batch_size: int | None
-    ) -> None:
+    def __init__(self, network: Network, candidates: int, batch_size: int | None) -> None:
         self.network, self.candidates, self.batch_size = network, candidates, batch_size
-        self.lock = threading.Lock()
-        if threads:
-            torch.set_num_threads(threads)
-
-    def _run(self, padded: Tensor) -> Hypotheses:
-        """`padded` holds -1 for padding, since a source may contain any real id."""
-        return decode(self.network, padded.clamp(min=0), padded >= 0, self.candidates, static_shapes=True)
 
     def _launch(self, padded: Tensor) -> Hypotheses:
-        return self._run(padded)
+        return _decode_padded(self.network, self.candidates, padded)
 
     @torch.inference_mode()
-    def decode(self, sources: list[list[int]]) -> list[Decoded]:
+    def run(self, sources: list[list[int]]) -> list[Decoded]:
         longest = self.network.config.max_position_embeddings
         widths = [min(bucket(len(source), 8), longest) for source in sources]
         batches = length_batches(widths, _GPU_TOKENS // self.candidates, self.batch_size, equal=True)
         launched = []
-        with self.lock:
+        with _GPU_LOCK:
             for batch in batches:
                 rows = [sources[index] for index in batch]
                 rows += rows[:1] * (bucket(len(rows), 1) - len(rows))
@@ -90,11 +87,9 @@ class BucketedEngine:
 class CudaGraphEngine(BucketedEngine):
     """Half precision, and one CUDA graph for each shape, captured when the shape first occurs."""
 
-    def __init__(
-        self, network: Network, candidates: int, threads: int | None, batch_size: int | None
-    ) -> None:
-        super().__init__(network.to("cuda", torch.float16), candidates, threads, batch_size)
-        self.graphs = GraphCache(self._run)
+    def __init__(self, network: Network, candidates: int, batch_size: int | None) -> None:
+        super().__init__(network.to("cuda", torch.float16), candidates, batch_size)
+        self.graphs = GraphCache(partial(_decode_padded, self.network, candidates))
 
     def _launch(self, padded: Tensor) -> Hypotheses:
         return Hypotheses._make(x.to("cpu", non_blocking=True) for x in self.graphs(padded))
@@ -110,14 +105,29 @@ class GraphCache:
         self.function = function
         self.pool = torch.cuda.graph_pool_handle()
         self.captured: dict[torch.Size, tuple[torch.cuda.CUDAGraph, Tensor, tuple[Tensor, ...]]] = {}
+        weakref.finalize(self, _free_graphs, self.captured)
+
+    def _capture(self, argument: Tensor) -> None:
+        graph, buffer, collecting = torch.cuda.CUDAGraph(), argument.cuda(), gc.isenabled()
+        self.function(buffer)  # Libraries set themselves up on first use, which cannot be captured.
+        gc.disable()  # A collection could free another engine's graphs.
+        try:
+            with _GPU_LOCK, torch.cuda.graph(graph, self.pool, capture_error_mode="thread_local"):
+                results = self.function(buffer)
+        finally:
+            if collecting:
+                gc.enable()
+        self.captured[argument.shape] = graph, buffer, results
 
     def __call__(self, argument: Tensor) -> tuple[Tensor, ...]:
         if argument.shape not in self.captured:
-            graph, buffer = torch.cuda.CUDAGraph(), argument.cuda()
-            self.function(buffer)  # Libraries set themselves up on first use, which cannot be captured.
-            with torch.cuda.graph(graph, self.pool, capture_error_mode="thread_local"):
-                self.captured[argument.shape] = graph, buffer, self.function(buffer)
+            self._capture(argument)
         graph, buffer, results = self.captured[argument.shape]
         buffer.copy_(argument, non_blocking=True)
         graph.replay()
         return results
+
+
+def _free_graphs(captured: dict) -> None:
+    with _GPU_LOCK:
+        captured.clear()

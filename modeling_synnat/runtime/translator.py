@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import overload
 
 from modeling_synnat import DEFAULT_MODEL
-from modeling_synnat.data.files import PathLike, find_checkpoint
+from modeling_synnat.checkpoint.files import PathLike
+from modeling_synnat.checkpoint.stored import StudentCheckpoint
 from modeling_synnat.runtime.student import Student
 from modeling_synnat.text.glossary import read_glossary
 from modeling_synnat.text.layer import TextLayer
@@ -58,7 +59,7 @@ class Translator:
         for name, count in counts.items():
             if count is not None and count < 1:
                 raise ValueError(f"{name} is {count}, but must be at least 1.")
-        folder = find_checkpoint(DEFAULT_MODEL if model is None else model)
+        folder = StudentCheckpoint(DEFAULT_MODEL if model is None else model)
         self._student = student = Student(
             folder, engine, threads, batch_size, num_length_candidates, teacher, teacher_prefix
         )

@@ -8,10 +8,11 @@ from typing import Any
 
 import torch
 
+from modeling_synnat.checkpoint.files import PathLike
+from modeling_synnat.checkpoint.stored import TeacherCheckpoint
 from modeling_synnat.data.batching import pad
-from modeling_synnat.data.files import PathLike
-from modeling_synnat.model import SynNATConfig
-from modeling_synnat.teacher.loading import find_teacher, load_autoregressive
+from modeling_synnat.model.auto import SynNATConfig
+from modeling_synnat.teacher.loading import load_autoregressive
 from modeling_synnat.teacher.teacher import Teacher, TeacherOptions
 
 BACKENDS = ("auto", "transformers", "ctranslate2")
@@ -105,7 +106,7 @@ def load_teacher(
     name: PathLike, options: TeacherOptions, device: torch.device, backend: str = "auto"
 ) -> Teacher:
     """With `auto`, a CPU uses CTranslate2 if that is installed and supports the model."""
-    folder = find_teacher(name)
+    folder = TeacherCheckpoint(name).folder
     if backend == "ctranslate2" or (backend == "auto" and device.type == "cpu" and find_spec("ctranslate2")):
         try:
             return CTranslate2Teacher(folder, options, workers=torch.get_num_threads())

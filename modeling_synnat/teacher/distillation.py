@@ -13,17 +13,17 @@ import regex
 from accelerate import PartialState
 from tqdm import tqdm
 
-from modeling_synnat.data.corpus import Corpus
-from modeling_synnat.data.files import (
+from modeling_synnat.checkpoint.files import (
     PathLike,
-    checkpoint_digest,
     read_json,
     replacing,
     write_json,
 )
-from modeling_synnat.data.stage import Stage, lacks_accelerator
+from modeling_synnat.checkpoint.stage import Stage
+from modeling_synnat.checkpoint.stored import TeacherCheckpoint
+from modeling_synnat.data.corpus import Corpus
 from modeling_synnat.teacher.backends import BACKENDS, load_teacher
-from modeling_synnat.teacher.loading import find_teacher
+from modeling_synnat.teacher.devices import lacks_accelerator
 from modeling_synnat.teacher.teacher import Output, Teacher, TeacherOptions
 from modeling_synnat.text.lines import clean
 
@@ -49,17 +49,17 @@ def distill(
 
     Processes share the shards between them. Run again, it translates only the missing shards.
     """
-    folder = find_teacher(teacher)
+    checkpoint = TeacherCheckpoint(teacher)
     check_distill_options(backend, shard_size)
     # Processes meet only when all shards are done, which may be hours apart.
     processes = PartialState(cpu=lacks_accelerator(), timeout=timedelta(days=1))
     settings: dict[str, Any] = {
-        "teacher": checkpoint_digest(folder),
+        "teacher": checkpoint.digest,
         "corpus": corpus.fingerprint,
         "backend": backend,
     }
     settings |= {"shard_size": shard_size, **asdict(options)}
-    stage = Stage(output_dir, settings, overwrite, [folder, *corpus.paths])
+    stage = Stage(output_dir, settings, processes, overwrite, [checkpoint, *corpus.paths])
     if stage.report is not None:
         return stage.report
 
@@ -73,7 +73,7 @@ def distill(
         # `auto` may come out differently now than before a restart, and shards must not mix.
         chosen = scratch / "backend.json"
         translator = load_teacher(
-            folder, options, processes.device, read_json(chosen) if chosen.exists() else backend
+            checkpoint, options, processes.device, read_json(chosen) if chosen.exists() else backend
         )
         write_json(chosen, translator.backend)
         for start in tqdm(

@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 from transformers import MarianConfig, MarianMTModel
 
-from modeling_synnat.model import SynNATConfig
+from modeling_synnat.model.auto import SynNATConfig
 from modeling_synnat.model.batch_vocabulary import BatchVocabulary
 from modeling_synnat.model.softmax import picked_log_softmax
 from modeling_synnat.model.targets import IGNORED_LABEL

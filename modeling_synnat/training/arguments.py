@@ -10,8 +10,7 @@ from transformers import Seq2SeqTrainingArguments
 
 from modeling_synnat.data.corpus import HUB_PREFIX
 from modeling_synnat.data.mixing import check_weight
-from modeling_synnat.data.stage import lacks_accelerator
-from modeling_synnat.training.precision import has_fast_bf16
+from modeling_synnat.teacher.devices import has_fast_bf16, lacks_accelerator
 
 
 def _option(default: Any, description: str, **metadata: Any) -> Any:
@@ -110,6 +109,7 @@ TRAINER_DEFAULTS = {
     "dataloader_pin_memory": torch.cuda.is_available(),
     "ddp_timeout": 86_400,  # The others wait while one process prepares a corpus or distils its last shard.
     "ddp_find_unused_parameters": False,
+    "ddp_broadcast_buffers": False,
 }
 FINE_TUNING_LEARNING_RATE = 3e-4
 # A row of the packed corpus is a whole batch.

@@ -9,7 +9,7 @@ from accelerate import PartialState
 from safetensors.torch import load_file, save_file
 from transformers import TrainerCallback
 
-from modeling_synnat.data.files import read_json, replacing, write_json
+from modeling_synnat.checkpoint.files import read_json, replacing, write_json
 
 _COMPLETE = "complete.json"
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import torch
 
+from modeling_synnat.checkpoint.files import PathLike, write_json
+from modeling_synnat.checkpoint.stored import Checkpoint
 from modeling_synnat.data.corpus import open_corpus
-from modeling_synnat.data.files import PathLike, read_json, write_json
-from modeling_synnat.data.stage import RECORD
 from modeling_synnat.evaluation.comparison import compare_systems
 from modeling_synnat.evaluation.systems import SYSTEMS, TEACHER, System
 from modeling_synnat.teacher.marian import SHARED_FIELDS
@@ -36,7 +36,7 @@ def train_systems(run: RecipeRun, names: Sequence[str], seeds: int, jobs: int) -
     teacher, common = run.prepare()
     student: Table = run.recipe.student | common | {"marker_rate": 0}
     config = student.pop("config")
-    teacher_layers = read_json(teacher / "config.json").get("decoder_layers", 6)
+    teacher_layers = Checkpoint(teacher).config.get("decoder_layers", 6)
     trained = {SYSTEMS[name].tunes or SYSTEMS[name].ranks or name for name in names} - {TEACHER}
 
     folders: dict[str, list[Path]] = {TEACHER: [teacher]}
@@ -84,9 +84,8 @@ def compare(
     test = open_corpus(run.recipe.test, *run.languages)
     results = compare_systems(folders, *test.columns(), run.teacher_options, length_candidates, threads)
     for name, system in results["systems"].items():
-        records = [folder / RECORD for folder in folders[name] if (folder / RECORD).exists()]
-        if records and not SYSTEMS[name].ranks:
-            reports = [read_json(record)["report"] for record in records]
+        reports = [Checkpoint(folder).training_report for folder in folders[name]]
+        if all(reports) and not SYSTEMS[name].ranks:
             system["updates"] = reports[0]["steps"]
             system["validation_bleu"] = round(
                 sum(report["validation_bleu"] for report in reports) / len(reports), 2

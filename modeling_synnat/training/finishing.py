@@ -8,9 +8,10 @@ from typing import Any
 
 from safetensors.torch import load_file, save_file
 
-from modeling_synnat.data.files import find_checkpoint
+from modeling_synnat.checkpoint.stored import CONFIG, Checkpoint
 from modeling_synnat.evaluation.scores import bleu
-from modeling_synnat.runtime.shortlist import Shortlist, load_shortlist, save_shortlist
+from modeling_synnat.model.auto import load_weights
+from modeling_synnat.runtime.shortlist import Shortlist, get_shortlist, set_shortlist
 from modeling_synnat.training.arguments import TranslationArguments
 from modeling_synnat.training.blank_penalty import fit_blank_penalty
 from modeling_synnat.training.checkpoints import CheckpointKeeper, validations
@@ -24,7 +25,10 @@ logger = logging.getLogger(__name__)
 
 
 def finish_model(
-    trainer: TranslationTrainer, keeper: CheckpointKeeper, task: TranslationArguments
+    trainer: TranslationTrainer,
+    keeper: CheckpointKeeper,
+    task: TranslationArguments,
+    parent: Checkpoint | None,
 ) -> dict[str, Any]:
     """Leaves the final model in the trainer and in the keeper's folder, and reports what was chosen."""
     model, (sources, references) = trainer.model, trainer.eval_dataset
@@ -34,35 +38,36 @@ def finish_model(
         report["blank_penalty"], outputs = fit_blank_penalty(model.network, translate, outputs, references)
         logger.info("A blank penalty of %g, against dropped words, validates best.", report["blank_penalty"])
     report |= {"validation_bleu": bleu(outputs, references), "validation_lines": len(sources)}
-    if trainer.is_student and (widest := _widest_shortlist(trainer, task)):
+    if trainer.is_student and (widest := _widest_shortlist(trainer, task, parent)):
         shortlist = narrow_shortlist(widest, model.network, translate, outputs, references)
         report["shortlist_width"] = shortlist and shortlist.table.shape[1]
     if trainer.args.should_save:
+        if trainer.is_student:
+            set_shortlist(model, shortlist)
         model.save_pretrained(keeper.folder)
         trainer.processing_class.save_pretrained(keeper.folder)
-        if task.store_fp16:
-            _halve(keeper.folder)
-        if shortlist:
-            save_shortlist(shortlist, keeper.folder)
-        for path in keeper.folder.glob("*.safetensors"):
-            shutil.copymode(keeper.folder / "config.json", path)  # They are written for their owner alone.
+        for path in Checkpoint(keeper.folder).weights:
+            if task.store_fp16:
+                _halve(path)
+            shutil.copymode(keeper.folder / CONFIG, path)  # They are written for their owner alone.
         logger.info("Saved %s; validation BLEU %.2f.", keeper.folder, report["validation_bleu"])
     return report
 
 
-def _widest_shortlist(trainer: TranslationTrainer, task: TranslationArguments) -> Shortlist | None:
+def _widest_shortlist(
+    trainer: TranslationTrainer, task: TranslationArguments, parent: Checkpoint | None
+) -> Shortlist | None:
     if not task.model_name_or_path:
         return widest_shortlist(trainer.train_dataset, trainer.model.config.vocab_size)
     # A list learnt from a small corpus would cost the model the rest of its vocabulary, and the old
     # list lacks whatever words a new domain brings.
-    return load_shortlist(find_checkpoint(task.model_name_or_path)) if task.keep_shortlist else None
+    return get_shortlist(load_weights(parent)) if parent and task.keep_shortlist else None
 
 
-def _halve(folder: Path) -> None:
+def _halve(path: Path) -> None:
     """The config still says float32, which is what the weights are loaded as."""
-    for path in folder.glob("model*.safetensors"):
-        halved = {name: weight.half() for name, weight in load_file(path).items()}
-        save_file(halved, path, {"format": "pt"})
+    halved = {name: x.half() if x.is_floating_point() else x for name, x in load_file(path).items()}
+    save_file(halved, path, {"format": "pt"})
 
 
 def _average(trainer: TranslationTrainer, keeper: CheckpointKeeper) -> tuple[dict[str, Any], list[str]]:

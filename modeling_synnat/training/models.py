@@ -7,11 +7,11 @@ from typing import Any
 
 from transformers import AutoConfig, MarianMTModel
 
+from modeling_synnat.checkpoint.stored import Checkpoint
 from modeling_synnat.data.corpus import warn_of_other_languages
-from modeling_synnat.data.files import find_checkpoint, read_json
 from modeling_synnat.data.tokenizer import load_tokenizer
-from modeling_synnat.model import SynNATConfig, SynNATForConditionalGeneration
-from modeling_synnat.teacher.loading import load_autoregressive, load_weights
+from modeling_synnat.model.auto import SynNATConfig, SynNATForConditionalGeneration, load_weights
+from modeling_synnat.teacher.loading import load_autoregressive
 from modeling_synnat.teacher.marian import SHARED_FIELDS, check_marian_settings, new_marian
 from modeling_synnat.training.arguments import TranslationArguments
 from modeling_synnat.training.warm_start import copy_encoder, copy_network
@@ -61,7 +61,7 @@ def _inherit(
     name: str, model_type: str, inherited: tuple[str, ...], fixed: tuple[str, ...], settings: dict[str, Any]
 ) -> dict[str, Any]:
     """`settings` over those of the checkpoint `name`. The `fixed` ones may not differ."""
-    parent = AutoConfig.from_pretrained(find_checkpoint(name), trust_remote_code=False)
+    parent = AutoConfig.from_pretrained(Checkpoint(name).folder, trust_remote_code=False)
     if parent.model_type != model_type:
         raise ValueError(f"{name} is a {parent.model_type} model; this warm start needs a {model_type} one.")
     settings = {field: getattr(parent, field) for field in inherited} | settings
@@ -72,18 +72,20 @@ def _inherit(
     return settings
 
 
-def build_model(task: TranslationArguments, settings: dict[str, Any], tokenizer: Any) -> Any:
+def build_model(
+    task: TranslationArguments, settings: dict[str, Any], tokenizer: Any, parent: Checkpoint | None
+) -> Any:
+    """`parent` is the checkpoint that `task` starts from, if any."""
     languages = {"source_lang": task.source_lang, "target_lang": task.target_lang}
-    if task.model_name_or_path:
-        folder = find_checkpoint(task.model_name_or_path)
-        if read_json(folder / "config.json").get("model_type") != SynNATConfig.model_type:
+    if parent and task.model_name_or_path:
+        if not parent.is_student:
             check_marian_settings(settings)
-        model = load_weights(folder, **settings)
+        model = load_weights(parent, **settings)
         if not isinstance(model, SynNATForConditionalGeneration | MarianMTModel):
             raise ValueError(f"{task.model_name_or_path} is neither a SynNAT nor a Marian model.")
         if len(tokenizer) > model.config.vocab_size:
             raise ValueError(f"{task.model_name_or_path} can teach a student, but cannot be fine-tuned here.")
-        warn_of_other_languages(model.config.to_dict(), task.source_lang, task.target_lang)
+        warn_of_other_languages(parent.languages, task.source_lang, task.target_lang)
         if task.bigram_share:
             if not getattr(model.config, "ctc", False):
                 raise ValueError(
@@ -98,10 +100,9 @@ def build_model(task: TranslationArguments, settings: dict[str, Any], tokenizer:
             SynNATConfig(**settings | ids | {"vocab_size": len(tokenizer)})
         )
     model.config.update(languages)
-    if task.init_from_teacher:
-        copy_encoder(load_autoregressive(task.init_from_teacher)[0], model)
-    if task.warm_start:
-        folder = find_checkpoint(task.warm_start)
-        parent, pieces = load_weights(folder).network, load_tokenizer(folder).backend_tokenizer
-        copy_network(parent, pieces, model.network, tokenizer.backend_tokenizer)
+    if parent and task.init_from_teacher:
+        copy_encoder(load_autoregressive(parent)[0], model)
+    if parent and task.warm_start:
+        pieces = load_tokenizer(parent.folder).backend_tokenizer
+        copy_network(load_weights(parent).network, pieces, model.network, tokenizer.backend_tokenizer)
     return model

@@ -4,14 +4,16 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from accelerate import PartialState
+
+from modeling_synnat.checkpoint.files import PathLike
+from modeling_synnat.checkpoint.stage import Stage
+from modeling_synnat.checkpoint.stored import Checkpoint, TeacherCheckpoint
 from modeling_synnat.data.corpus import open_corpus
-from modeling_synnat.data.files import PathLike, checkpoint_digest, read_json
-from modeling_synnat.data.stage import Stage
 from modeling_synnat.evaluation.benchmark import benchmark, describe_machine, line_up
-from modeling_synnat.runtime.engine import available_cores
 from modeling_synnat.runtime.export import export
+from modeling_synnat.runtime.hardware import available_cores
 from modeling_synnat.teacher.distillation import CORPUS_FILE, check_distill_options, distill
-from modeling_synnat.teacher.loading import find_teacher
 from modeling_synnat.teacher.teacher import TeacherOptions
 from modeling_synnat.training.arguments import split_options
 from modeling_synnat.training.models import ENCODER_FIELDS, INHERITED_FIELDS, model_settings
@@ -52,7 +54,7 @@ class RecipeRun:
         }
         check_distill_options(**self.distill_options)
         if recipe.teacher_model:
-            teacher_config = read_json(find_teacher(recipe.teacher_model) / "config.json")
+            teacher_config = TeacherCheckpoint(recipe.teacher_model).config
         else:
             teacher_config = {"model_type": "marian"} | recipe.teacher.get("config", {})
         shape = {"config": self._student_shape(teacher_config)}
@@ -123,7 +125,7 @@ class RecipeRun:
 
     def teacher(self, parallel_data: Weighted) -> Path:
         if self.recipe.teacher_model:
-            return find_teacher(self.recipe.teacher_model)
+            return TeacherCheckpoint(self.recipe.teacher_model).folder
         return self.train(
             "teacher", self.recipe.teacher, {"architecture": "marian"}, self._data(parallel_data)
         )
@@ -136,7 +138,7 @@ class RecipeRun:
         sources = parallel_data + self._weighted(recipe.monolingual)
         distilled = self._distill("distilled", teacher, sources, False, self.teacher_options)
         options = self._data(distilled + self._weighted(recipe.train if recipe.keep_references else []))
-        config = read_json(teacher / "config.json")
+        config = Checkpoint(teacher).config
         shape = options["config"] = self._student_shape(config)
         if self._starts_from(config):
             # A student of another shape can take only the tokenizer.
@@ -156,12 +158,12 @@ class RecipeRun:
             student = self.fine_tune("fine_tuned", student, options["config"])
         test = open_corpus(self.recipe.test or self.recipe.validation, *self.languages)
         settings = {
-            "student": checkpoint_digest(student),
-            "teacher": checkpoint_digest(teacher),
+            "student": Checkpoint(student).digest,
+            "teacher": Checkpoint(teacher).digest,
             "test": test.fingerprint,
         }
         # These two folders follow from the student, so they are renewed whenever it is.
-        stage = Stage(self.folder / "report", settings, overwrite=True)
+        stage = Stage(self.folder / "report", settings, PartialState(), overwrite=True)
         report = stage.report or {}
         if stage.processes.is_main_process and not (report and (self.folder / "export").exists()):
             export(student, self.folder / "export", overwrite=True)

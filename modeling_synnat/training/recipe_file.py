@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
+from modeling_synnat.checkpoint.files import PathLike
 from modeling_synnat.data.corpus import under
-from modeling_synnat.data.files import PathLike
 from modeling_synnat.data.mixing import check_weight
 from modeling_synnat.training.models import parse_value
 

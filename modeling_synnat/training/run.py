@@ -6,17 +6,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from accelerate import PartialState
 from transformers import set_seed
 
+from modeling_synnat.checkpoint.files import replacing
+from modeling_synnat.checkpoint.stage import Stage
+from modeling_synnat.checkpoint.stored import Checkpoint
 from modeling_synnat.data.corpus import Corpus, open_corpus
-from modeling_synnat.data.files import checkpoint_digest, digest, find_checkpoint, replacing
 from modeling_synnat.data.mixing import mix
 from modeling_synnat.data.packing import PackedCorpus, Unpacker, encode, pack_corpus, spread_sample
-from modeling_synnat.data.spellings import load_spellings, save_spellings
-from modeling_synnat.data.stage import Stage
+from modeling_synnat.data.spellings import learn_spellings, load_spellings
 from modeling_synnat.data.tokenizer import load_tokenizer, train_tokenizer
 from modeling_synnat.evaluation.scores import score
-from modeling_synnat.model import SynNATModel
+from modeling_synnat.model.auto import SynNATModel
+from modeling_synnat.model.rules import SPELLINGS, digest
 from modeling_synnat.text.markers import MARKERS
 from modeling_synnat.training.allocator import reuse_freed_memory
 from modeling_synnat.training.arguments import TranslationArguments, split_options
@@ -53,7 +56,7 @@ class _Inputs(NamedTuple):
     corpus: Corpus
     validation: Corpus
     test: Corpus | None
-    parents: dict[str, Path]  # The checkpoint that the run starts from, if any, by its option.
+    parent: Checkpoint | None  # What the run starts from.
     tokenizer: Path | None
 
 
@@ -76,7 +79,7 @@ def train(**options: Any) -> dict[str, Any]:
     with args.main_process_first(local=False):
         tokenizer = load_tokenizer(inputs.tokenizer or _train_tokenizer(stage.folder, pairs, task.vocab_size))
     set_seed(args.seed)
-    model = build_model(task, settings, tokenizer)
+    model = build_model(task, settings, tokenizer, inputs.parent)
     with args.main_process_first():
         packed = _pack(task, model, tokenizer, pairs)
     logger.info(
@@ -87,13 +90,13 @@ def train(**options: Any) -> dict[str, Any]:
     trainer.add_callback(keeper)
     trainer.train(resume_from_checkpoint=keeper.resume_point())
 
-    report = _report(task, trainer, packed) | finish_model(trainer, keeper, task)
+    if trainer.is_student and args.should_save:
+        inherited = load_spellings(inputs.parent) if inputs.parent else []
+        model.companions.put(SPELLINGS, learn_spellings(spread_sample(pairs, TOKENIZER_SAMPLE)[0], inherited))
+    report = _report(task, trainer, packed) | finish_model(trainer, keeper, task, inputs.parent)
     if inputs.test:
         test_sources, test_references = inputs.test.columns()
         report["test"] = score(trainer.translate(test_sources), test_references)
-    if trainer.is_student and args.should_save:
-        inherited = [word for folder in inputs.parents.values() for word in load_spellings(folder)]
-        save_spellings(spread_sample(pairs, TOKENIZER_SAMPLE)[0], stage.folder, inherited)
     stage.finish(
         report, [*stage.folder.glob("checkpoint-*"), *stage.folder.glob(_NEW_TOKENIZER), keeper.best_folder]
     )
@@ -106,9 +109,11 @@ def _open_inputs(task: TranslationArguments) -> _Inputs:
     corpus = open_corpus(task.train_file or [], *languages)
     validation = open_corpus(task.validation_file or [], *languages)
     test = open_corpus(task.test_file, *languages) if task.test_file else None
-    parents = {name: find_checkpoint(getattr(task, name)) for name in _PARENTS if getattr(task, name)}
-    inherited = parents.get("model_name_or_path") or parents.get("init_from_teacher")
-    return _Inputs(corpus, validation, test, parents, _tokenizer_folder(task.tokenizer_name) or inherited)
+    parent = next((Checkpoint(getattr(task, name)) for name in _PARENTS if getattr(task, name)), None)
+    tokenizer = parent.folder if parent and not task.warm_start else None
+    if name := task.tokenizer_name:
+        tokenizer = Path(name) if Path(name).is_dir() else Checkpoint(name).folder
+    return _Inputs(corpus, validation, test, parent, tokenizer)
 
 
 def _open_stage(task: TranslationArguments, folder: str, options: dict[str, Any], inputs: _Inputs) -> Stage:
@@ -116,12 +121,12 @@ def _open_stage(task: TranslationArguments, folder: str, options: dict[str, Any]
     corpora = {"train_file": inputs.corpus, "validation_file": inputs.validation, "test_file": inputs.test}
     identity = {name: value for name, value in options.items() if not name.startswith(_INCIDENTAL)}
     identity |= {name: corpus and corpus.fingerprint for name, corpus in corpora.items()}
-    identity |= {name: checkpoint_digest(parent) for name, parent in inputs.parents.items()}
+    identity |= {name: inputs.parent.digest for name in _PARENTS if inputs.parent and getattr(task, name)}
     if task.tokenizer_name and inputs.tokenizer:
         identity["tokenizer_name"] = digest(sorted(inputs.tokenizer.glob("tokenizer*.json")))
     paths = [path for corpus in corpora.values() if corpus for path in corpus.paths]
-    paths += [*inputs.parents.values(), *filter(None, [inputs.tokenizer])]
-    return Stage(folder, identity, task.overwrite_output_dir, paths)
+    used: list[Any] = [*paths, *filter(None, [inputs.parent, inputs.tokenizer])]
+    return Stage(folder, identity, PartialState(), task.overwrite_output_dir, used)
 
 
 def _make_trainer(
@@ -169,10 +174,6 @@ def _report(task: TranslationArguments, trainer: TranslationTrainer, packed: Pac
     return report
 
 
-def _tokenizer_folder(name: str | None) -> Path | None:
-    return None if name is None else Path(name) if Path(name).is_dir() else find_checkpoint(name)
-
-
 def _train_tokenizer(run_folder: Path, pairs: Any, vocab_size: int) -> Path:
     folder = run_folder / _NEW_TOKENIZER
     if not folder.exists():
@@ -188,6 +189,7 @@ def _pack(task: TranslationArguments, model: Any, tokenizer: Any, pairs: Any) ->
     lengths = list(map(len, encode(tokenizer.backend_tokenizer, spread_sample(pairs, 50_000)[0])))
     # In a few large batches, a small corpus would get too few updates to teach anything.
     fitting_batch = int(np.clip(np.mean(lengths) * len(pairs) / _MIN_BATCHES, *_BATCH_TOKENS))
+    marker_rate = task.marker_rate if student and MARKERS[0] in tokenizer.get_vocab() else 0
     packed = pack_corpus(
         pairs,
         tokenizer.backend_tokenizer,
@@ -197,10 +199,12 @@ def _pack(task: TranslationArguments, model: Any, tokenizer: Any, pairs: Any) ->
             min(task.max_target_length or limit, limit),
         ),
         student=student,
-        marker_rate=task.marker_rate if student and MARKERS[0] in tokenizer.get_vocab() else 0,
+        marker_rate=marker_rate,
     )
     if student:
         # On sources longer than it has often seen, a model leaves words out. `Translator` cuts those.
         least = student.max_segment_tokens if task.model_name_or_path else 24
         student.max_segment_tokens = max(least, int(np.quantile(lengths, 0.99)))
+        if marker_rate or not task.model_name_or_path:
+            student.markers = marker_rate > 0
     return packed

@@ -10,6 +10,7 @@ from modeling_synnat.model.network import Network
 from modeling_synnat.runtime.shortlist import SearchedVocabulary, Shortlist, learn_shortlist
 
 _WIDTHS = (12, 24, 48)
+_COMMON = (256, 1024)  # The fewest and the most tokens that every sentence may use.
 # What a list may cost in BLEU, and the least BLEU of its output against the unrestricted output.
 _MAX_LOSS, _MIN_AGREEMENT = 0.1, 95.0
 _SAMPLE_TOKENS = 5_000_000
@@ -29,7 +30,7 @@ def widest_shortlist(batches: Dataset, vocab_size: int) -> Shortlist | None:
             sentences += [row[row >= 0] for row in batch[name].reshape(batch["size"], -1)]
         if (tokens := tokens + len(batch["labels"])) > _SAMPLE_TOKENS:
             break
-    common = min(1024, max(256, vocab_size // 16))
+    common = int(np.clip(vocab_size // 16, *_COMMON))
     return learn_shortlist(sides["input_ids"], sides["labels"], vocab_size, common, _WIDTHS[-1])
 
 

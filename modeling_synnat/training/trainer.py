@@ -11,7 +11,7 @@ from torch import Tensor
 from transformers import Trainer, TrainerCallback
 
 from modeling_synnat.evaluation.scores import bleu
-from modeling_synnat.model import SynNATModel
+from modeling_synnat.model.auto import SynNATModel
 from modeling_synnat.model.targets import IGNORED_LABEL
 from modeling_synnat.teacher.backends import TransformersTeacher
 from modeling_synnat.teacher.marian import prepare_for_training

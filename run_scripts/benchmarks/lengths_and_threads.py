@@ -15,6 +15,7 @@ from typing import Any
 import torch
 from tabulate import tabulate
 
+from modeling_synnat.checkpoint.stored import StudentCheckpoint
 from modeling_synnat.evaluation import contenders
 from modeling_synnat.evaluation.benchmark import benchmark
 from modeling_synnat.evaluation.contenders import Contender
@@ -46,12 +47,14 @@ def through_the_command(folder: Path, threads: int) -> Contender:
 
 
 def main(base: Path) -> None:
-    student, shallow = base / "synnat_ctc_two_layers", base / "synnat_ctc_shallow"
+    student, shallow = base / "synnat_ctc_folded", base / "synnat_ctc_shallow"
     for threads in (2, 1):
         lineup = list(contenders.under_transformers("teacher", base / "teacher", OPTIONS, [4]))
         for name in ("teacher", "ar_shallow"):
             # The last set-up has the vocabulary map, which saves most of the output layer.
-            *_, peer = contenders.under_ctranslate2(name, base / name, OPTIONS, threads, [student])
+            *_, peer = contenders.under_ctranslate2(
+                name, base / name, OPTIONS, threads, [StudentCheckpoint(student)]
+            )
             lineup.append(peer)
         lineup += [contenders.student(student.name, student, name, threads) for name in ("generate", "onnx")]
         lineup += [

@@ -16,10 +16,10 @@ from typing import Any
 import torch
 
 from modeling_synnat import SynNATConfig, SynNATModel
-from modeling_synnat.data.files import refuse_existing
+from modeling_synnat.checkpoint.files import refuse_existing
 from modeling_synnat.data.tokenizer import train_tokenizer
-from modeling_synnat.model.length import MAX_OFFSET
-from modeling_synnat.runtime.shortlist import Shortlist, save_shortlist
+from modeling_synnat.model.rules import MAX_OFFSET
+from modeling_synnat.runtime.shortlist import Shortlist, set_shortlist
 from modeling_synnat.teacher.marian import new_marian
 from modeling_synnat.text.markers import SPACE
 
@@ -31,7 +31,7 @@ STUDENTS: dict[str, dict[str, Any]] = {
     "synnat": {"ctc": False},
     "glat_ctc": {"neighbour_head": False},
     "synnat_ctc": {},
-    "synnat_ctc_two_layers": {"decoder_layers": 2},
+    "synnat_ctc_folded": {"folded_decoder": True, "decoder_layers": 2},
     "synnat_ctc_shallow": {"decoder_layers": 1},
 }
 
@@ -64,9 +64,9 @@ def main(output: Path) -> None:
         )
         if predictor := student.network.length_predictor:
             predictor.classifier.bias.copy_(-10.0 * (torch.arange(2 * MAX_OFFSET) - MAX_OFFSET).abs())
+        set_shortlist(student, shortlist)
         student.save_pretrained(output / name)
         tokenizer.save_pretrained(output / name)
-        save_shortlist(shortlist, output / name)
     for name, (fewest, most, count) in TEXTS.items():
         # The full stop and the end token make up the length.
         lines = (" ".join(rng.choices(words, k=rng.randint(fewest, most) - 2)) + ".\n" for _ in range(count))

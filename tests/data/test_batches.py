@@ -1,3 +1,4 @@
+import copy
 import random
 from itertools import product
 
@@ -50,6 +51,12 @@ def test_no_text_becomes_a_special_token(text):
     ids = TOKENIZER(text).input_ids
     assert not set(ids[:-1]) & set(TOKENIZER.all_special_ids)
     assert TOKENIZER.decode(ids, skip_special_tokens=True) == text
+
+
+def test_an_added_token_brings_no_space_with_it():
+    tokenizer = copy.deepcopy(TOKENIZER)
+    tokenizer.add_tokens(["ACME"])
+    assert tokenizer.decode(tokenizer("Otto (ACME) will.").input_ids[:-1]) == "Otto (ACME) will."
 
 
 def test_markers_are_single_tokens_and_pad_is_last():

@@ -1,7 +1,8 @@
-from modeling_synnat.data.spellings import load_spellings, save_spellings
+from modeling_synnat.data.spellings import learn_spellings
 
 
-def test_the_usual_spelling_within_a_sentence_wins(tmp_path):
+def test_the_usual_spelling_within_a_sentence_wins():
     sentences = ["Die Straße ist gesperrt"] * 4 + ["Gesperrt ist die STRASSE"] * 3 + ["Ein Einzelfall"]
-    save_spellings(sentences, tmp_path, inherited=["Gesperrt", "Tor"])
-    assert load_spellings(tmp_path) == ["Straße", "Tor", "die", "gesperrt", "ist"]
+    assert (
+        learn_spellings(sentences, inherited=["Gesperrt", "Tor"]).decode() == '"Straße Tor die gesperrt ist"'
+    )

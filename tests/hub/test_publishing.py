@@ -12,6 +12,8 @@ import toy
 from huggingface_hub import ModelCard
 from mock_hub import TOKEN, MockHub
 
+from modeling_synnat import SynNATConfig
+from modeling_synnat.model.card import basic_card
 from modeling_synnat.training.run import train
 
 SOURCE, TARGET = "Otto will Hunde malen.", "Otto wants to paint dogs."
@@ -94,6 +96,12 @@ main(["train", *{flags!r}, "--push_to_hub"])
     }
     for name in ("model", "stock", "ours"):
         assert needed <= hub.repos[f"alice/{name}"].keys()
+    # The spellings and all else that was learnt are among the weights.
+    for name in ("model", "stock"):
+        assert (
+            hub.repos[f"alice/{name}"]["model.safetensors"]
+            == (trained("synnat_ctc") / "model.safetensors").read_bytes()
+        )
 
 
 def test_each_way_to_fail_has_its_message(hub, trained, monkeypatch):
@@ -127,6 +135,11 @@ def test_a_card_holds_what_was_measured_and_keeps_text_as_text(synnat, trained, 
     )
     assert r"| a\|b \<script\>{{ 1 + 1 }} --- license: other | 41 |" in card.text
     assert "Speed" not in card.text
+
+
+def test_a_cards_languages_are_codes_that_the_hub_takes():
+    card = basic_card(SynNATConfig(source_lang="pt-BR", target_lang="eng_Latn"), "alice/toy")
+    assert card.data.language == ["pt", "eng"] and "pt-BR to eng\\_Latn" in card.text
 
 
 def test_a_fine_tuned_models_card_keeps_its_parents_credits(synnat, toy_data, tmp_path, caplog):

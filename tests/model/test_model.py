@@ -1,3 +1,5 @@
+import math
+
 import pytest
 import torch
 from transformers import AutoConfig, AutoModel, AutoModelForSeq2SeqLM, AutoTokenizer
@@ -55,17 +57,18 @@ def test_reloaded_equals_saved(tmp_path, ctc, auto_class):
 
 
 @pytest.mark.parametrize("ctc", [True, False])
-def test_a_target_that_does_not_fit_is_counted_and_changes_nothing(ctc):
+def test_a_target_that_does_not_fit_is_reported_and_counts_as_blind_guesses(ctc):
     model = SynNATModel(SynNATConfig(**TINY, ctc=ctc)).eval()
-    sources = torch.tensor([[5, 6], [7, 8]])
+    sources, guess = torch.tensor([[5, 6], [7, 8]]), math.log(30 + ctc)
     labels = torch.tensor([[3, 4, 5] + [-100] * 17, list(range(1, 21))])
-    both, first = model(sources, labels=labels), model(sources[:1], labels=labels[:1, :3])
+    first = model(sources[:1], labels=labels[:1, :3])
+    with pytest.warns(UserWarning, match="too long for its source's slots"):
+        both, only = model(sources, labels=labels), model.train()(sources[1:], labels=labels[1:])
     assert (both.skipped_pairs, first.skipped_pairs) == (1, 0)
-    torch.testing.assert_close(both.loss, first.loss)
+    torch.testing.assert_close(both.loss, (3 * first.loss + 20 * guess) / 23)
 
-    only = model.train()(sources[1:], labels=labels[1:])
     only.loss.backward()
-    assert only.loss == 0
+    assert only.loss.item() == pytest.approx(guess)
     # Every weight gets a gradient, or a process with such a batch would leave the others waiting.
     assert all(p.grad is not None and not p.grad.any() for p in model.parameters())
 

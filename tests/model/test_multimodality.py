@@ -20,6 +20,7 @@ SYSTEMS = {
     "nat": {"ctc": False, "neighbour_head": False, "glance_ratio": 0.0},
     "glat": {"ctc": False, "neighbour_head": False},
     "glat_ctc": {"neighbour_head": False},
+    "synnat_without_glancing": {"ctc": False, "glance_ratio": 0.0},
     "synnat": {"ctc": False},
     "synnat_ctc": {},
 }
@@ -57,4 +58,5 @@ def test_the_neighbour_head_stops_the_mixing(corpus):
     rates = {name: mixing_rate(CORPORA[corpus], variant) for name, variant in SYSTEMS.items()}
     print(corpus, rates)
     assert rates["nat"] >= 0.2
-    assert rates["synnat"] == rates["synnat_ctc"] == 0
+    # Without CTC, glancing alone suffices on so small a task. Only the first of these shows the head's part.
+    assert rates["synnat_without_glancing"] == rates["synnat"] == rates["synnat_ctc"] == 0

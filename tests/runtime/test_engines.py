@@ -11,18 +11,16 @@ from hypothesis import strategies as st
 from transformers import AutoModel
 
 from modeling_synnat import Translator
-from modeling_synnat.model.configuration_synnat import FORMAT_VERSION
-from modeling_synnat.model.length import MAX_OFFSET
+from modeling_synnat.model.auto import load_weights
 from modeling_synnat.model.network import Vocabulary
-from modeling_synnat.runtime.settings import MAX_CANDIDATES, READABLE_FORMAT
 from modeling_synnat.runtime.shortlist import (
     SearchedVocabulary,
     Shortlist,
+    get_shortlist,
     learn_shortlist,
-    load_shortlist,
-    save_shortlist,
+    set_shortlist,
 )
-from modeling_synnat.runtime.torch_engine import BucketedEngine, TorchEngine, bucket, load_network
+from modeling_synnat.runtime.torch_engine import BucketedEngine, TorchEngine, bucket
 
 
 @pytest.fixture(scope="module")
@@ -59,12 +57,12 @@ def test_int8_keeps_the_translations_whatever_the_batch(trained, held_out, scram
     ("name", "candidates"), [("synnat_ctc", 1), ("folded", 1), ("glat", 1), ("synnat", 3)]
 )
 def test_buckets_and_padding_change_nothing(trained, name, candidates):
-    network, rng = load_network(trained(name)), random.Random(0)
+    network, rng = load_weights(trained(name)).network, random.Random(0)
     sources = [[*rng.choices(range(2, 100), k=rng.randint(0, 20)), 0] for _ in range(45)]
     padding = network.config.pad_token_id
 
     def decoded(kind):
-        batches = kind(network, candidates, None, 7).decode(sources)
+        batches = kind(network, candidates, 7).run(sources)
         return {
             i: [c[c != padding].tolist() for c in rows[n]]
             for batch, rows, _ in batches
@@ -108,12 +106,13 @@ def test_a_shortlist_is_learnt_and_is_void_once_the_weights_change(trained, tmp_
     shortlist = learn_shortlist([[1], [2], [1, 2]], [[0, 3], [0, 4], [0, 3, 4]], size=5, common=1, width=2)
     assert shortlist.common.tolist() == [0] and shortlist.table[1:3].tolist() == [[1, 3], [2, 4]]
     model = AutoModel.from_pretrained(trained("glat"))
+    set_shortlist(model, shortlist)
     model.save_pretrained(tmp_path)
-    save_shortlist(shortlist, tmp_path)
-    assert torch.equal(load_shortlist(tmp_path).table, shortlist.table)
+    model = AutoModel.from_pretrained(tmp_path)
+    assert torch.equal(get_shortlist(model).table, shortlist.table)
     model.get_input_embeddings().bias.data += 1
     model.save_pretrained(tmp_path)
-    assert load_shortlist(tmp_path) is None
+    assert get_shortlist(AutoModel.from_pretrained(tmp_path)) is None
 
 
 def test_two_processes_fill_the_cache_at_once_and_it_follows_content(trained, tmp_path, monkeypatch):
@@ -156,7 +155,3 @@ def test_an_export_translates_where_torch_cannot_be_imported(trained, tmp_path, 
     (tmp_path / "out" / "notes.txt").touch()
     with pytest.raises(SystemExit, match="more than an export"):
         synnat("export", "--model", trained("synnat_ctc"), "--output", tmp_path / "out", "--overwrite")
-
-
-def test_the_runtime_without_torch_has_the_models_limits():
-    assert (READABLE_FORMAT, MAX_CANDIDATES) == (FORMAT_VERSION, MAX_OFFSET)

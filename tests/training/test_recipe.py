@@ -13,7 +13,7 @@ from transformers import AutoConfig, AutoModel
 from modeling_synnat import Translator
 from modeling_synnat.data.corpus import open_corpus
 from modeling_synnat.data.mixing import mix
-from modeling_synnat.runtime.shortlist import Shortlist, load_shortlist, save_shortlist
+from modeling_synnat.runtime.shortlist import Shortlist, get_shortlist, set_shortlist
 from modeling_synnat.training.recipe import RecipeRun
 from modeling_synnat.training.recipe_file import read_recipe
 
@@ -157,8 +157,10 @@ def test_fine_tuning_teaches_what_only_the_references_know(trained, tmp_path):
     pairs = [(de, en.replace("dogs", "books")) for de, en in toy.pairs(300, seed=2)]
     corpus = toy.write_corpus(tmp_path / "own", pairs)
     student = shutil.copytree(trained("synnat_ctc"), tmp_path / "student")
-    size = AutoConfig.from_pretrained(student).vocab_size
-    save_shortlist(Shortlist(torch.arange(size), torch.zeros(size, 12)), student)
+    model = AutoModel.from_pretrained(student)
+    size = model.config.vocab_size
+    set_shortlist(model, Shortlist(torch.arange(size), torch.zeros(size, 12)))
+    model.save_pretrained(student)
     values = {"source_lang": "de", "target_lang": "en", "train": corpus, "validation": corpus}
     values["fine_tuning"] = {"bigram_share": 0.9, "max_steps": 40, "eval_steps": 20, "learning_rate": 0.01}
     run = RecipeRun(read_recipe(None, values, ["training.use_cpu=true", "training.max_tokens=400"]), tmp_path)
@@ -166,7 +168,7 @@ def test_fine_tuning_teaches_what_only_the_references_know(trained, tmp_path):
     assert (
         Translator(tuned, engine="torch").translate("Otto will Hunde malen.") == "Otto wants to paint books."
     )
-    assert load_shortlist(tuned).table.shape == (size, 12)
+    assert get_shortlist(AutoModel.from_pretrained(tuned)).table.shape == (size, 12)
     # Whoever trains it next gets the usual objective.
     assert AutoModel.from_pretrained(tuned).bigram_share == 0 < AutoConfig.from_pretrained(tuned).glance_ratio
 

@@ -15,8 +15,10 @@ from transformers import (
     Seq2SeqTrainingArguments,
 )
 
-from modeling_synnat import SynNATConfig, SynNATModel
+from modeling_synnat import SynNATConfig, SynNATModel, Translator
 from modeling_synnat.evaluation.scores import metrics_for_trainer
+from modeling_synnat.runtime.shortlist import Shortlist, get_shortlist
+from modeling_synnat.training import shortlisting
 from modeling_synnat.training.blank_penalty import fit_blank_penalty
 from modeling_synnat.training.checkpoints import CheckpointKeeper
 from modeling_synnat.training.muon import Muon
@@ -48,6 +50,41 @@ def test_two_ranks_match_one_with_twice_the_accumulation(toy_data, tmp_path):
         for side in weights
     ]
     torch.testing.assert_close(*matrices, atol=2e-4, rtol=0)
+
+
+def test_one_ranks_error_ends_the_whole_job(toy_data, tmp_path):
+    flags = toy.as_flags(toy.training_options(toy_data, output_dir=tmp_path / "run"))
+    done = toy.launch_twice(Path(__file__).with_name("failing_rank.py"), "train", *flags, fails=True)
+    assert "synnat train: The disk of rank 1 is full." in done.stderr
+    assert not (tmp_path / "run" / "model.safetensors").exists()
+
+
+def test_training_learns_a_shortlist_that_keeps_the_translations(toy_data, held_out, tmp_path, monkeypatch):
+    monkeypatch.setattr(shortlisting, "_MIN_VOCABULARY", 0)
+    monkeypatch.setattr(shortlisting, "_COMMON", (4, 4))
+    report = train(**toy.training_options(toy_data, {"folded_decoder": True}, output_dir=str(tmp_path)))
+    model, ids = (
+        AutoModelForSeq2SeqLM.from_pretrained(tmp_path),
+        AutoTokenizer.from_pretrained(tmp_path).get_vocab(),
+    )
+    shortlist = get_shortlist(model)
+    assert shortlist.table.shape[1] == report["shortlist_width"] and ids["▁dogs"] not in shortlist.common
+    assert shortlist.table[ids["▁Hunde"], :2].tolist() == [ids["▁Hunde"], ids["▁dogs"]]
+    assert Translator(tmp_path, engine="onnx").translate(held_out[0]) == held_out[1]
+
+
+def test_a_shortlist_that_changes_the_output_is_refused_even_if_bleu_holds():
+    network = SynNATModel(SynNATConfig(vocab_size=5, d_model=8, encoder_layers=1, decoder_layers=1)).network
+    widest, words = Shortlist(torch.arange(2), torch.zeros(5, 48).long()), [f"w{i}" for i in range(100)]
+
+    def translate():
+        # Below a width of 24, two wrong words turn into two other wrong words.
+        wrong = "narrow" if network.vocabulary.table.shape[1] < 24 else "wide"
+        return [" ".join([*words[:30], wrong, *words[30:60], wrong, *words[60:]])]
+
+    unrestricted = [" ".join([*words[:30], "wide", *words[30:60], "wide", *words[60:]])]
+    chosen = shortlisting.narrow_shortlist(widest, network, translate, unrestricted, [" ".join(words)])
+    assert chosen.table.shape[1] == 24
 
 
 def test_loss_terms_and_progress_reach_the_loggers(toy_data, tmp_path, monkeypatch):

@@ -7,6 +7,7 @@ import toy
 from transformers import AutoModel, MarianConfig, MarianMTModel, MarianTokenizer
 
 from modeling_synnat import Translator
+from modeling_synnat.checkpoint.stored import Checkpoint
 from modeling_synnat.data.tokenizer import load_tokenizer, train_tokenizer
 from modeling_synnat.evaluation.scores import bleu
 from modeling_synnat.training.arguments import split_options
@@ -50,7 +51,7 @@ def test_the_student_starts_as_the_teachers_encoder(opus_mt, toy_data, held_out,
     assert MarianTokenizer.from_pretrained(opus_mt).get_vocab().items() <= tokenizer.get_vocab().items()
     assert tokenizer.batch_decode(theirs.input_ids, skip_special_tokens=True) == held_out[0]
     assert tokenizer.decode(tokenizer("東京 <pad>").input_ids, skip_special_tokens=True) == "東京 <pad>"
-    student = build_model(task, model_settings(task), tokenizer).eval()
+    student = build_model(task, model_settings(task), tokenizer, Checkpoint(opus_mt)).eval()
     torch.testing.assert_close(
         student.network.encode(theirs.input_ids, theirs.attention_mask.bool()).states,
         MarianMTModel.from_pretrained(opus_mt).get_encoder()(**theirs).last_hidden_state,
@@ -121,7 +122,7 @@ def warm_started(trained, toy_data, tmp_path, config, tokenizer):
         toy_data, config, warm_start=str(trained("synnat_ctc")), output_dir=str(tmp_path)
     )
     task, _ = split_options(options)
-    return build_model(task, model_settings(task), tokenizer).network
+    return build_model(task, model_settings(task), tokenizer, Checkpoint(task.warm_start)).network
 
 
 def test_a_new_piece_starts_from_its_old_pieces(trained, toy_data, tmp_path):

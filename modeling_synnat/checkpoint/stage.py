@@ -1,26 +1,17 @@
 """An output folder that remembers the settings it was made with, so that long work can be run again."""
 
 import json
-import shutil
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import torch
-from accelerate import PartialState
-
-from modeling_synnat.data.files import PathLike, read_json, write_json
+from modeling_synnat.checkpoint.files import PathLike, read_json, remove, write_json
 
 RECORD = "stage.json"
 
 
-def lacks_accelerator() -> bool:
-    """Accelerate must be told so, or each launched process takes itself for the only one."""
-    return not torch.accelerator.is_available()
-
-
 class Stage:
-    """Opens `folder` for work with `settings`, on every process of a job.
+    """Opens `folder` for work with `settings`, on all `processes`, which is Accelerate's `PartialState`.
 
     With the settings it had before, the work is resumed, or is already done and has a `report`. With
     others this raises `FileExistsError`, or with `overwrite` empties the folder, unless one of the
@@ -28,11 +19,16 @@ class Stage:
     """
 
     def __init__(
-        self, folder: PathLike, settings: dict[str, Any], overwrite: bool, inputs: Iterable[PathLike] = ()
+        self,
+        folder: PathLike,
+        settings: dict[str, Any],
+        processes: Any,
+        overwrite: bool,
+        inputs: Iterable[PathLike] = (),
     ) -> None:
         self.folder = Path(folder)
         self.settings = json.loads(json.dumps(settings))
-        self.processes = PartialState()
+        self.processes = processes
         for path in inputs:
             if Path(path).resolve().is_relative_to(self.folder.resolve()):
                 raise ValueError(f"{path} is an input, so {folder} cannot be the output folder.")
@@ -60,7 +56,7 @@ class Stage:
             # Unfinished and matching no settings, in case the removal is interrupted.
             write_json(record, {"settings": {}})
             for entry in set(self.folder.iterdir()) - {record}:
-                shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+                remove(entry)
         elif self.folder.exists() and any(self.folder.iterdir()):
             # Refused even with `overwrite`, which empties a folder and so must only meet our own.
             raise FileExistsError(
@@ -76,5 +72,5 @@ class Stage:
         if self.processes.is_main_process:
             write_json(self.folder / RECORD, {"settings": self.settings, "report": report})
             for folder in scratch:
-                shutil.rmtree(folder)
+                remove(folder)
         return report

@@ -1,1 +1,0 @@
-../../model/batch_vocabulary.py

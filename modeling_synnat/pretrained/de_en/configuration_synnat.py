@@ -1,1 +1,0 @@
-../../model/configuration_synnat.py

@@ -1,1 +1,0 @@
-../../model/layers.py

@@ -1,1 +1,0 @@
-../../model/network.py

@@ -1,1 +1,0 @@
-../../model/softmax.py

@@ -1,1 +1,0 @@
-../../model/translation_pipeline.py
