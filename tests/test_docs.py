@@ -24,8 +24,9 @@ def test_the_readmes_command():
     assert subprocess.run(command, input=source, capture_output=True, text=True).stdout == expected
 
 
-def test_the_translating_pages_examples():
-    page = (ROOT / "docs" / "translating.md").read_text(encoding="utf-8")
+@pytest.mark.parametrize("name", ["translating.md", "transformers.md"])
+def test_a_pages_examples(name):
+    page = (ROOT / "docs" / name).read_text(encoding="utf-8")
     for example in re.findall(r"```python\n(.*?)```", page, re.S):
         *steps, last = example.splitlines()
         exec("\n".join(steps), names := {})
