@@ -1,22 +1,33 @@
 """Text in, text out."""
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import overload
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import TypeVar, overload
 
 from modeling_synnat import DEFAULT_MODEL
 from modeling_synnat.data.files import PathLike, find_checkpoint
+from modeling_synnat.runtime.lexicon import StoredLexicon
 from modeling_synnat.runtime.student import Student
 from modeling_synnat.text.glossary import read_glossary
-from modeling_synnat.text.layer import TextLayer
+from modeling_synnat.text.layer import Checked, TextLayer
 from modeling_synnat.text.markers import MARKERS, SPACE
 
+# In `text`, a sentence may be wrapped over several lines. In `lines`, each line stands alone.
+FORMATS = ("text", "lines")
 # Segments a round: bounds the memory that a very long list or line takes beyond its own text.
 _ROUND = 4096
 
+Result = TypeVar("Result")
 
-def _in_rounds(translate: Callable[[list[str]], list[str]], texts: list[str]) -> list[str]:
+
+def _in_rounds(translate: Callable[[list[str]], list[Result]], texts: list[str]) -> list[Result]:
     rounds = (texts[start : start + _ROUND] for start in range(0, len(texts), _ROUND))
     return [result for part in rounds for result in translate(part)]
+
+
+def _joins_lines(format: str) -> bool:
+    if format not in FORMATS:
+        raise ValueError(f"format is {format!r}, but must be one of {', '.join(FORMATS)}.")
+    return format == "text"
 
 
 class Translator:
@@ -64,19 +75,22 @@ class Translator:
         )
         self.settings = settings = student.settings
         self.engine = student.engine
+        languages = settings.source_lang, settings.target_lang
         self._text = TextLayer(
-            settings.source_lang,
+            *languages,
             alphabet={
                 token for token in student.vocabulary if len(token) == 1 and token not in SPACE + MARKERS
             },
             # The layer passes on up to twice this many bytes uncounted, and those must fit the model.
             max_tokens=max(1, min(settings.max_segment_tokens, settings.max_position_embeddings // 2 - 1)),
             count_tokens=lambda text: len(student.tokenizer.encode(text)),
+            token_limit=settings.max_position_embeddings,
             glossary=glossary
             if glossary is None or isinstance(glossary, Mapping)
-            else read_glossary(glossary),
+            else read_glossary(glossary, *languages),
             markers="".join(marker for marker in MARKERS if marker in student.vocabulary),
             spellings=lambda: student.spellings,
+            lexicon=StoredLexicon(student.folder),
         )
 
     @overload
@@ -86,11 +100,25 @@ class Translator:
     def translate(self, text: str | Iterable[str]) -> str | list[str]:
         """The translation of a text, or of each of many. A list is much faster than one call a text."""
         if isinstance(text, str):
-            return self._text.translate([text], self.translate_sentences)[0]
-        texts = list(text)
-        if not all(isinstance(item, str) for item in texts):
-            raise TypeError("translate takes a string or an iterable of strings.")
-        return _in_rounds(lambda part: self._text.translate(part, self.translate_sentences), texts)
+            return self._text.translate([text], self.translate_sentences)[0].text
+        return [result.text for result in self.translate_checked(text)]
+
+    def translate_document(self, text: str, format: str = "text") -> str:
+        """The translation of a text in one of `FORMATS`. With `lines`, no line is joined to another."""
+        return self.translate_checked([text], format)[0].text
+
+    def translate_checked(self, texts: Iterable[str], format: str = "text") -> list[Checked]:
+        """For each text its translation, and whether the text layer had to guess anything in it."""
+        join_lines = _joins_lines(format)
+        items = [] if isinstance(texts, str | Mapping) else list(texts)
+        if isinstance(texts, str | Mapping) or not all(isinstance(item, str) for item in items):
+            raise TypeError("Give the texts as a list, or another iterable, of strings.")
+        return _in_rounds(lambda part: self._text.translate(part, self.translate_sentences, join_lines), items)
+
+    def translate_stream(self, batches: Iterable[list[str]], format: str = "text") -> Iterator[str]:
+        """Translates a document that arrives in lists of lines, and yields it in parts that end in a newline."""
+        for lines in self._text.line_joiner.regroup(batches) if _joins_lines(format) else batches:
+            yield self.translate_document("\n".join(lines), format) + "\n"
 
     def translate_sentences(self, sentences: list[str]) -> list[str]:
         """The model alone, for clean single sentences: nothing is split or protected."""

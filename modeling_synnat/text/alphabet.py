@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterator
 import regex
 
 from .lines import INVISIBLE, clean
+from .masking import SLOT, Kind, Span
 from .patterns import lazy_pattern
-from .spans import Kind, Span
 
 _LOOKALIKES = {'"': "„“”‟«»", "'": "‚‘’‛‹›ʼ´", "-": "‐‑‒–—―−", "...": "…"}
+_NEVER_SHOWN = ":—"  # Sentences are cut at these.
 
 
 class Alphabet:
@@ -21,7 +22,7 @@ class Alphabet:
             for fancy in lookalikes
             if fancy not in seen and plain[0] in seen
         }
-        self._known = seen | {" ", *map(chr, self._stand_ins)}
+        self._known = seen | {" ", SLOT, *_NEVER_SHOWN, *map(chr, self._stand_ins)}
         symbols = regex.escape("".join(sorted(c for c in self._known if not c.isalnum())))
         self._word_or_symbols = lazy_pattern(
             rf"(?P<word>[\p{{L}}\p{{N}}][\p{{L}}\p{{N}}\p{{M}}\u200c\u200d{INVISIBLE}]*+)"
@@ -34,7 +35,7 @@ class Alphabet:
 
         letters = [character for character in seen if character.isalpha()]
         word = one_of(letters) + f"(?:{one_of([c for c in letters if not c.isupper()])}){{0,40}}"
-        gap = "(?: |{} |{})".format(one_of(",;:"), one_of("-'’"))
+        gap = "(?: |{} |{})".format(one_of(",;"), one_of("-'’"))
         # The standard module matches this about twice as fast as `regex`.
         self._plain = re.compile(f"{word}(?:{gap}{word})*(?:{one_of('.!?')})?")
 
@@ -46,12 +47,12 @@ class Alphabet:
         """Replace the typographic quotes and dashes that the model never saw with plain ones."""
         return text.translate(self._stand_ins)
 
-    def find_unseen(self, line: str, start: int, end: int) -> Iterator[Span]:
-        """Yield the words and symbols of `line[start:end]` that hold a character the model never saw."""
-        if self._known.issuperset(line[start:end]):
+    def find_unseen(self, line: str) -> Iterator[Span]:
+        """Yield the words and symbols of `line` that hold a character the model never saw."""
+        if self._known.issuperset(line):
             return
-        capitals = line[start:end].isupper()
-        for match in self._word_or_symbols.finditer(line, start, end):
+        capitals = line.isupper()
+        for match in self._word_or_symbols.finditer(line):
             if self._known.issuperset(match[0]):
                 continue
             text = clean(match[0])

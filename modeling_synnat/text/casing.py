@@ -8,7 +8,7 @@ from .patterns import lazy_pattern
 
 _WORD = lazy_pattern(r"(?<!\p{L}['’])\b(\p{L}++)|\p{L}++")
 _FIRST_LETTER = lazy_pattern(r"^\P{L}*+\p{L}")
-_STRESSED_WORD = lazy_pattern(r"\b\p{Lu}{4,}+\b")  # Shorter ones are mostly acronyms.
+_STRESSED_WORD = lazy_pattern(r"\b\p{Lu}{3,}+\b")
 
 Spellings = Callable[[], Mapping[str, str]]
 
@@ -29,7 +29,7 @@ def recase_capitals(text: str, language: str | None, spellings: Spellings) -> st
         # A German word too rare for the vocabulary is most likely a noun or a name.
         return known.get(word.casefold()) or (word.capitalize() if language == "de" else word.lower())
 
-    return _capitalise(_WORD.sub(recase, text))
+    return capitalise(_WORD.sub(recase, text))
 
 
 def recase_stressed_words(text: str, spellings: Spellings) -> str:
@@ -37,10 +37,10 @@ def recase_stressed_words(text: str, spellings: Spellings) -> str:
 
     def recase(match: regex.Match[str]) -> str:
         word = spellings().get(match[0].casefold(), match[0])
-        return _capitalise(word) if match.start() == 0 else word
+        return capitalise(word) if match.start() == 0 else word
 
     return _STRESSED_WORD.sub(recase, text)
 
 
-def _capitalise(text: str) -> str:
+def capitalise(text: str) -> str:
     return _FIRST_LETTER.sub(lambda match: match[0].upper(), text)

@@ -1,185 +1,117 @@
 """The text layer: from the text that people have to clean segments for the model, and back."""
 
-import logging
-from collections.abc import Callable, Collection, Mapping, Sequence
+import sys
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from .alphabet import Alphabet
-from .casing import Spellings, is_capitals, recase_capitals, recase_stressed_words
-from .glossary import TermFinder
-from .lines import INVISIBLE, clean
+from .attempts import Outcome, SegmentTranslator, TranslateSegments
+from .casing import Spellings
+from .languages import find_language
+from .laying import lay_marks
+from .lexicon import Lexicon, NoLexicon
 from .markers import MARKERS
-from .patterns import lazy_pattern
-from .restoring import restore
-from .segments import Part, Segment, Segmenter
-from .small_numbers import lost_numbers, protect_numbers
-from .spans import SLOT, Span, fill, find_spans, mask, merge_neighbours
-
-logger = logging.getLogger(__name__)
-
-TranslateSegments = Callable[[list[str]], list[str]]
-
-_INVISIBLE = lazy_pattern(f"[{INVISIBLE}]+")
-_PRIVATE_USE = lazy_pattern(r"\p{Co}")
-_BEFORE_WORD = lazy_pattern(r"(?<!\S)\p{Co}(?=[\p{L}\d])")
-_PAUSES = ",:;"
-_FULL_STOP = lazy_pattern(r"(?r)(?<!\.\p{L}?)\.")  # Not the end of "p.m." or of an ellipsis.
-_MAX_CHARACTERS_PER_TOKEN = 16  # A segment longer than this allows is cut without counting.
+from .masking import Segment
+from .planning import Block, Planner
+from .profile import Profile
+from .wrapping import LineJoiner, Passage
 
 
-class _PlainSegment(Segment):
-    """A whole line that the model can take as it stands."""
+class Checked(NamedTuple):
+    """A translation, and whether a guarantee in it rests on a guess."""
 
-    __slots__ = ()
+    text: str
+    guessed: bool
 
 
 class TextLayer:
     """Translates any text through a function that handles only short, clean sentences. Thread-safe.
 
     Args:
-        language: The model's source language code, or None if it is unknown.
+        source_lang: The model's source language code, or None if it is unknown.
+        target_lang: Its target language code, or None.
         alphabet: The characters that the model saw in training. Words with other letters are copied.
         max_tokens: The longest segment that the model translates well. A segment of up to twice as many
             bytes is passed on without counting.
         count_tokens: Gives the length of a segment in tokens.
+        token_limit: The longest segment that the model accepts.
         glossary: Source terms and the target terms that must come out for them.
-        markers: The private-use characters that the model carries through in place of protected spans.
-            With none, the text between the spans is translated piece by piece.
+        markers: The private-use characters that the model has learnt to carry in place of protected spans.
+            With none, it is shown short codes and ordinary words instead.
         spellings: Returns a map from casefolded words to their usual spelling. It is called whenever
             there are capitals to recase, so it should cache its result.
+        lexicon: Which words translate which. Without it, words are aligned by spelling and position.
     """
 
     def __init__(
         self,
-        language: str | None,
+        source_lang: str | None,
+        target_lang: str | None,
         *,
         alphabet: Collection[str],
         max_tokens: int,
         count_tokens: Callable[[str], int],
+        token_limit: int = sys.maxsize,
         glossary: Mapping[str, str] | None = None,
         markers: str = MARKERS,
         spellings: Spellings | None = None,
+        lexicon: Lexicon | None = None,
     ) -> None:
         if max_tokens < 1:
             raise ValueError(f"max_tokens must be at least 1, got {max_tokens}")
-        self._language = language.replace("_", "-").partition("-")[0].lower() if language else None
-        self._alphabet = Alphabet(alphabet)
-        self._max_tokens = max_tokens
-        self._count_tokens = count_tokens
-        self._terms = TermFinder(glossary) if glossary else None
-        self._markers = markers
-        self._spellings: Spellings = spellings or dict
-        self._segmenter = Segmenter(self._language, len(markers), self._fits)
+        self._profile = profile = Profile(
+            find_language(source_lang),
+            find_language(target_lang),
+            Alphabet(alphabet),
+            max_tokens,
+            token_limit,
+            count_tokens,
+            markers,
+            spellings or dict,
+            lexicon or NoLexicon(),
+        )
+        self.line_joiner = LineJoiner(profile.source)
+        self._planner = Planner(profile, glossary or {})
+        self._translator = SegmentTranslator(profile)
 
-    def translate(self, texts: Sequence[str], translate_segments: TranslateSegments) -> list[str]:
-        """Return one translation for each text, with its line structure and its protected spans.
+    def translate(self, texts: Sequence[str], model: TranslateSegments, join_lines: bool = True) -> list[Checked]:
+        """Return one translation for each text, with as many lines, its marks and its protected spans.
 
-        `translate_segments` is called once with the segments of all texts (not at all if there are none),
-        and once more for those whose translation lost a small number.
+        `model` is called once with the segments of all texts (not at all if there are none), and again for
+        those whose spans did not come through. With `join_lines`, a wrapped sentence is translated whole.
         """
-        return self._render([self._plan(text) for text in texts], translate_segments, check_numbers=True)
+        blocks: list[Block] = []
+        plans = [
+            [(passage, self._planner.plan(passage.text, blocks)) for passage in self._passages(text, join_lines)]
+            for text in texts
+        ]
+        segments = [segment for block in blocks for segment in block.segments if segment.for_model]
+        outcomes = iter(self._translator.translate(segments, model))
+        done: list[Checked] = []
+        for block in blocks:
+            done.append(self._assemble(block, outcomes, done))
+        return [
+            Checked(
+                "\n".join([passage.wrap("".join([done[n].text for n in numbers])) for passage, numbers in plan]),
+                any(done[n].guessed for _, numbers in plan for n in numbers),
+            )
+            for plan in plans
+        ]
 
-    def _plan(self, text: str) -> list[Part]:
-        parts: list[Part] = []
-        for line in text.split("\n"):
-            if self._is_plain(line):
-                parts.append(_PlainSegment(line))
-            elif line:
-                spans = self._find_spans(line)
-                masked = Segment(_INVISIBLE.sub("", mask(line, spans)), spans)
-                parts += filter(None, self._segmenter.split_line(masked))
-            parts.append("\n")
-        parts.pop()
-        return parts
+    def _passages(self, text: str, join_lines: bool) -> Iterator[Passage]:
+        lines = text.split("\n")
+        return self.line_joiner.passages(lines) if join_lines and len(lines) > 1 else map(Passage, lines)
 
-    def _is_plain(self, line: str) -> bool:
-        return (
-            len(line) <= _MAX_CHARACTERS_PER_TOKEN * self._max_tokens
-            and self._alphabet.is_plain(line)
-            and not (self._terms and self._terms.may_match(line))
-            and self._fits(line)
-        )
-
-    def _fits(self, text: str) -> bool:
-        if len(text) > _MAX_CHARACTERS_PER_TOKEN * self._max_tokens:
-            return False
-        return (
-            len(text.encode()) <= 2 * self._max_tokens or self._count_tokens(clean(text)) <= self._max_tokens
-        )
-
-    def _find_spans(self, line: str) -> list[Span]:
-        spans: list[Span] = []
-        start = 0
-        for span in find_spans(line):
-            spans += self._alphabet.find_unseen(line, start, span.start)
-            spans.append(span)
-            start = span.end
-        spans += self._alphabet.find_unseen(line, start, len(line))
-        if self._terms:
-            spans = self._terms.overlay(line, spans)
-        return merge_neighbours(line, spans)
-
-    def _render(
-        self, plans: list[list[Part]], translate: TranslateSegments, check_numbers: bool
-    ) -> list[str]:
-        segments = [part for plan in plans for part in plan if not isinstance(part, str)]
-        outputs = translate([self._model_input(segment) for segment in segments]) if segments else []
-        results: list[str] = []
-        retries: dict[int, list[Part]] = {}
-        for segment, output in zip(segments, outputs, strict=True):
-            output = self._tidy(output, len(segment.spans))
-            if not any(map(str.isalnum, output)):
-                source = segment.unmasked()
-                logger.warning("The model gave no translation for %.80r; it is copied unchanged", source)
-                results.append(source)
-                continue
-            if check_numbers and (lost := lost_numbers(segment.text, output)):
-                retries[len(results)] = list(self._segmenter.split_sentence(protect_numbers(segment, lost)))
-            results.append(self._finish(segment, output))
-        if retries:
-            retried = self._render(list(retries.values()), translate, check_numbers=False)
-            for index, result in zip(retries, retried, strict=True):
-                results[index] = result
-        ready = iter(results)
-        return ["".join([part if isinstance(part, str) else next(ready) for part in plan]) for plan in plans]
-
-    def _model_input(self, segment: Segment) -> str:
-        text = clean(segment.text)
-        if isinstance(segment, _PlainSegment):
-            return text
-        text = self._alphabet.simplify(text)
-        if is_capitals(text):
-            text = recase_capitals(text, self._language, self._spellings)
-        else:
-            text = recase_stressed_words(text, self._spellings)
-        text = fill(text, self._markers)
-        # Glued to an opening tag, a word would lose its space and be cut into pieces that mean nothing.
-        opening = {
-            m for m, span in zip(self._markers, segment.spans, strict=False) if span.opens and not span.closes
-        }
-        return (
-            _BEFORE_WORD.sub(lambda match: match[0] + " " * (match[0] in opening), text) if opening else text
-        )
-
-    def _tidy(self, output: str, span_count: int) -> str:
-        """Rid the model's output of line breaks and invented markers."""
-        if not output.isprintable():  # Private-use characters are not printable.
-            used = self._markers[:span_count]
-            output = _PRIVATE_USE.sub(lambda match: match[0] if match[0] in used else " ", output)
-        return clean(output)
-
-    def _finish(self, segment: Segment, output: str) -> str:
-        output = _end_like_source(output, segment)
-        if isinstance(segment, _PlainSegment):
-            return output
-        if is_capitals(segment.text):
-            output = output.upper()
-        return restore(output, clean(segment.text), segment.spans, self._markers) if segment.spans else output
-
-
-def _end_like_source(output: str, segment: Segment) -> str:
-    """Models learn from whole sentences, and so put a full stop after a greeting, a label or a clause too."""
-    last = segment.text[-1]
-    is_open = last.isalnum() or last in _PAUSES + SLOT or (segment.unfinished and last != ".")
-    if not is_open or not _FULL_STOP.match(output):
-        return output
-    return output[:-1].rstrip(_PAUSES) + last if last in _PAUSES else output[:-1]
+    def _assemble(self, block: Block, outcomes: Iterator[Outcome], done: list[Checked]) -> Checked:
+        """`done` holds the blocks before this one, its asides among them."""
+        guessed, pieces = block.guessed, []
+        for segment in block.segments:
+            translation, is_guess = next(outcomes) if segment.for_model else Outcome(segment)
+            spans = [s if s.inner is None else s._replace(text=done[s.inner].text) for s in translation.spans]
+            guessed |= is_guess or any(s.doubtful or (s.inner is not None and done[s.inner].guessed) for s in spans)
+            pieces.append((segment, Segment(translation.text.replace("'", block.apostrophe), spans)))
+        if not block.marks:
+            return Checked("".join([translation.written() for _, translation in pieces]), guessed)
+        marks = [m if m.inner is None else m._replace(text=done[m.inner].text) for m in block.marks]
+        text, is_guess = lay_marks(pieces, marks, self._profile.aligner)
+        return Checked(text, guessed or is_guess or any(m.inner is not None and done[m.inner].guessed for m in marks))

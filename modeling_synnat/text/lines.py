@@ -1,8 +1,10 @@
 """What a line is, and its normal form: the same in translating, training, distilling and scoring."""
 
 import codecs
+import io
 import os
 import select
+import stat
 import unicodedata
 from collections.abc import Iterator
 from typing import BinaryIO
@@ -77,8 +79,17 @@ def _is_waiting(stream: BinaryIO) -> bool:
     """Tell whether the next read is sure not to block."""
     try:
         return bool(select.select([stream], [], [], 0)[0])
-    except (OSError, ValueError):  # A stream in memory, or any file on Windows.
+    except io.UnsupportedOperation:  # A stream in memory.
         return stream.seekable()
+    except OSError:  # Windows selects only sockets, and there even a pipe claims to be seekable.
+        return is_regular_file(stream)
+
+
+def is_regular_file(stream: BinaryIO) -> bool:
+    try:
+        return stat.S_ISREG(os.fstat(stream.fileno()).st_mode)
+    except io.UnsupportedOperation:
+        return False
 
 
 def _read_blocks(stream: BinaryIO, name: str) -> Iterator[list[str]]:

@@ -2,6 +2,6 @@
 
 SPACE = "▁"
 
-# Ordinary tokens of the vocabulary. The model learns to carry them in place of a word or a number,
-# glued around words (tags) and at the end of a sentence (emoji).
+# Ordinary tokens of the vocabulary. The model learns to carry them in place of a word, a number or a measure,
+# and beside a word (emoji).
 MARKERS: str = "".join(chr(code) for code in range(0xE000, 0xE008))

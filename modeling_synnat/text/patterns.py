@@ -1,5 +1,6 @@
-"""Patterns that compile on first use: together they take 40 ms, and a plain sentence needs hardly any."""
+"""Patterns that compile on first use: compiling is slow, and a plain sentence needs hardly any."""
 
+from collections.abc import Iterable
 from typing import Any, cast
 
 import regex
@@ -19,3 +20,17 @@ class _LazyPattern:
 
 def lazy_pattern(source: str) -> regex.Pattern[str]:
     return cast(regex.Pattern[str], _LazyPattern(source))
+
+
+def matched(pattern: regex.Pattern[str], text: str, offset: int = 0) -> regex.Match[str]:
+    match = pattern.match(text, offset)
+    assert match, "the pattern also matches the empty string"
+    return match
+
+
+NEVER = "(?!)"
+
+
+def any_of(words: Iterable[str]) -> str:
+    """Return a pattern for the longest of `words` that fits."""
+    return "|".join(map(regex.escape, sorted(words, key=len, reverse=True))) or NEVER

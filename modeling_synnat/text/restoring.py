@@ -1,9 +1,10 @@
 """Putting protected spans back into a translation, whatever the model did with their markers."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
+from .markers import MARKERS
+from .masking import SLOT, Kind, Segment, Span
 from .patterns import lazy_pattern
-from .spans import SLOT, Kind, Span, unpaired_tags
 
 _WORD_START = lazy_pattern(r"(?<!\S)\S")
 _FINAL_PUNCTUATION = lazy_pattern(r"(?r)[.!?…\"”»]*")
@@ -15,17 +16,19 @@ _EXTENDS_ADDRESS_END = lazy_pattern(r"(?![.,;:!?)\]>\"'”“’»…]*+(?: |$))
 _EXTENDS_ADDRESS_START = lazy_pattern(r"(?r)(?<![ (\[<\"„“«]|^|(?:^| )['‘])")
 
 
-def restore(translation: str, source: str, spans: Sequence[Span], markers: str) -> str:
+def restore(translation: str, source: str, spans: Sequence[Span], settled: Container[int]) -> Segment:
     """Return `translation` with every span exactly once.
 
-    `source` is the masked segment, and `markers[i]` stood for `spans[i]` in what the model saw.
-    `translation` is clean and holds no other markers.
+    `source` is the masked segment. In `translation`, which is clean, `MARKERS[i]` stands for `spans[i]` any
+    number of times. The model wrote the `settled` spans out itself, so the spaces around them are right.
     """
-    slots = [offset for offset, character in enumerate(source) if character == SLOT]
-    for marker, slot in zip(markers, slots, strict=False):
+    markers, slots = MARKERS[: len(spans)], Segment(source).slots()
+    for marker, slot in zip(markers, slots, strict=True):
         translation = _place_once(translation, marker, source, slot)
-    offsets = sorted(translation.index(marker) for marker in markers[: len(spans)])
-    order = _repair_order([markers.index(translation[offset]) for offset in offsets], spans)
+    offsets = sorted(map(translation.index, markers))
+    order = [markers.index(translation[offset]) for offset in offsets]
+    # These mean what they do by their order.
+    order = _sort_among(order, {i for i, span in enumerate(spans) if span.positional or span.kind is Kind.TAG})
     texts = [
         translation[a + 1 : b] for a, b in zip([-1, *offsets], [*offsets, len(translation)], strict=True)
     ]
@@ -33,17 +36,14 @@ def restore(translation: str, source: str, spans: Sequence[Span], markers: str) 
     for place, index in enumerate(order):
         span, slot = spans[index], slots[index]
         before, after = texts[place], texts[place + 1]
-        if span.kind is Kind.TAG and span.tags:
-            before, after = _hug(before, span, after, source[slot - 1 : slot], source[slot + 1 : slot + 2])
-        else:
-            # A neighbouring span counts as a digit, the worst case, unless it is a tag that hugs this one.
-            left = "0" if place and not spans[order[place - 1]].opens else ""
-            right = "0" if place + 1 < len(order) and not spans[order[place + 1]].closes else ""
-            before = _part_before(before, left, span, source[slot - 1 : slot])
-            after = _part_after(after, right, span, source[slot + 1 : slot + 2])
+        if span.text.endswith(".") and not after.startswith(".."):
+            after = after.removeprefix(".")
+        if index not in settled:
+            # A neighbouring span counts as a digit, the worst case.
+            before = _part_before(before, "0" * (place > 0), span, source[slot - 1 : slot])
+            after = _part_after(after, "0" * (place + 1 < len(order)), span, source[slot + 1 : slot + 2])
         texts[place], texts[place + 1] = before, after
-    pieces = (spans[index].text + text for index, text in zip(order, texts[1:], strict=True))
-    return texts[0].lstrip() + "".join(pieces).rstrip(" ")
+    return Segment(SLOT.join(texts).strip(" "), [spans[index] for index in order])
 
 
 def _place_once(translation: str, marker: str, source: str, slot: int) -> str:
@@ -67,31 +67,9 @@ def _place_once(translation: str, marker: str, source: str, slot: int) -> str:
     return f"{translation[:offset]}{marker} {translation[offset:]}"
 
 
-def _repair_order(order: list[int], spans: Sequence[Span]) -> list[int]:
-    """Put positional placeholders back in source order, and tags too unless they still pair up."""
-    order = _sort_among(order, {index for index, span in enumerate(spans) if span.positional})
-    if unpaired_tags(spans) or unpaired_tags(spans[index] for index in order):
-        tags = {index for index, span in enumerate(spans) if span.tags}
-        if any(spans[index].positional for index in tags):
-            tags.update(index for index, span in enumerate(spans) if span.positional)
-        order = _sort_among(order, tags)
-    return order
-
-
 def _sort_among(order: list[int], chosen: set[int]) -> list[int]:
     ascending = iter(sorted(chosen))
     return [next(ascending) if index in chosen else index for index in order]
-
-
-def _hug(before: str, tag: Span, after: str, source_before: str, source_after: str) -> tuple[str, str]:
-    """Keep the space on the outer side of a tag, where the source had it."""
-    if tag.opens and not tag.closes and source_after != " ":
-        spaced = after.startswith(" ") or (source_before == " " and before[-1:].isalnum())
-        return before.rstrip() + " " if spaced else before, after.lstrip()
-    if tag.closes and not tag.opens and source_before != " ":
-        spaced = before.endswith(" ") or source_after == " "
-        return before.rstrip(), " " + after if spaced and after[:1].isalnum() else after
-    return before, after
 
 
 def _part_before(text: str, neighbour: str, span: Span, source_before: str) -> str:

@@ -1,38 +1,15 @@
-"""Dividing a masked line into the segments that the model translates and the text that is copied."""
+"""Dividing a line into blocks, and a block into segments: some for the model, and some to copy."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
 
-import regex
-
-from .patterns import lazy_pattern
+from .masking import DECORATIONS, SLOT, Kind, Segment, Span, fill
+from .patterns import lazy_pattern, matched
 from .sentences import DECORATION, best_cut, sentence_ends
-from .spans import DECORATIONS, SLOT, Kind, Span, fill, unpaired_tags
-
-
-class Segment(NamedTuple):
-    text: str  # Masked: one SLOT for each span.
-    spans: Sequence[Span] = ()
-    unfinished: bool = False  # Its sentence goes on in the next segment.
-
-    def unmasked(self) -> str:
-        return fill(self.text, (span.text for span in self.spans))
-
-    def divide(self, offsets: Sequence[int]) -> list["Segment"]:
-        pieces, used = [], 0
-        for start, end in zip([0, *offsets], [*offsets, len(self.text)], strict=True):
-            count = self.text.count(SLOT, start, end)
-            pieces.append(Segment(self.text[start:end], self.spans[used : used + count], self.unfinished))
-            used += count
-        return pieces
-
-
-Part = str | Segment  # A string is copied to the output.
 
 _LETTER = lazy_pattern(r"\p{L}")
-_SLOTS = lazy_pattern(SLOT)
+_LABEL = lazy_pattern(r"\W*+(?:\p{Latin}|[ivx]{2,4})\W*+")  # Of an item: (a), (iv).
 _MONTH = r"(?:Jan|Feb|März|Apr|Mai|Ju[nl]i|Aug|Sep|Okt|Nov|Dez)(?:uar|ruar|il|ust|tember|ober|ember)?\b"
-_BULLETS = lazy_pattern(
+BULLETS = lazy_pattern(
     rf"(?:[\s\p{{Cc}}]*+(?:[-–—*+•·>#|=]++|\[[ xX]\]"
     rf"|\(?(?:\d{{1,2}}|[a-z])\)|\d{{1,2}}\.(?!\s+{_MONTH}))(?=\s))*+"
 )
@@ -40,89 +17,107 @@ _EDGE = rf"[\s\p{{Cc}}{DECORATION}]*+"
 _LEADING, _TRAILING = lazy_pattern(_EDGE), lazy_pattern(rf"(?r){_EDGE}(?:\s[-*#|=]++{_EDGE})?")
 # In chat, an emoji between two clauses does the work of a full stop.
 _CLAUSE_END = lazy_pattern(r"(?<=(?:\p{L}+,? ){2}\p{L}+ ?)\ue000(?= \p{Lu}\p{L}*+,? \p{L})")
-_SPAN_WITH_PUNCTUATION = lazy_pattern(rf"(?<![^\p{{L}}\p{{M}}\s])[^\p{{L}}\p{{M}}\s{SLOT}]*+{SLOT}\P{{L}}*+")
+_NEXT_ELEMENT = lazy_pattern(r"(?<=\w\ue000)\ue000++[\p{Lu}\d]")  # <span>Name</span><span>Preis</span>
+# Models drop these or turn them into words. The last is the end of speech: Kommst du? fragte sie.
+_PAUSE = lazy_pattern(
+    r"\0|(?:\.{3,}+|…)[.!?]*+,?|:(?!\S)|(?<!\S)[-–—]++(?=\s|$|\p{Lu})|—|(?<=[?!]),?(?= \p{Ll})"
+)
+_NO_SPACE = Segment(SLOT, [Span(0, 0, " ", Kind.SYMBOL)])
+
+
+def split_blocks(line: Segment) -> list[Segment]:
+    """Cut at the edges of cells, paragraphs and the like. What divides two blocks is a block too."""
+    ends: list[int] = []
+    for index, (slot, span) in enumerate(zip(line.slots(), line.spans, strict=True)):
+        if span.kind is Kind.BREAK or (span.kind is Kind.EMOJI and _CLAUSE_END.match(line.text, slot)):
+            ends += slot, slot + 1
+        elif span.tag and span.text.startswith("</") and _NEXT_ELEMENT.match(line.text, slot + 1):
+            following = line.spans[index + 1].tag
+            ends += [slot + 1] * (following[:1].isalpha())
+    return line.divide(ends) if ends else [line]
+
+
+def split_bullets(block: Segment) -> list[Segment]:
+    return block.divide([matched(BULLETS, block.text).end()])
 
 
 class Segmenter:
-    def __init__(self, language: str | None, max_spans: int, fits: Callable[[str], bool]) -> None:
-        self._language = language
-        self._max_spans = max_spans
-        self._fits = fits
+    """`fits` tells whether a segment is short enough, and `is_translated` whether it needs no model."""
 
-    def split_line(self, line: Segment) -> Iterator[Part]:
-        for block in line.divide(_block_ends(line)):
-            if not _LETTER.search(block.text):
-                yield block.unmasked()
-                continue
-            bullets, body = block.divide([_matched(_BULLETS, block.text).end()])
-            yield bullets.text
-            for sentence in body.divide(list(sentence_ends(_outline(body), self._language))):
-                yield from self.split_sentence(sentence)
+    def __init__(
+        self, language: str | None, fits: Callable[[Segment], bool], is_translated: Callable[[str], bool]
+    ) -> None:
+        self._language, self._fits, self._is_translated = language, fits, is_translated
 
-    def split_sentence(self, sentence: Segment) -> Iterator[Part]:
-        """Yield parts whose segments are short enough and need no more markers than there are."""
-        if not _LETTER.search(sentence.text):
-            yield sentence.unmasked()
+    def split(self, block: Segment, continues: bool) -> tuple[list[Segment], bool]:
+        """Return segments whose sources make up the block's, and whether any is in the target language."""
+        segments: list[Segment] = []
+        found_translated = False
+        for sentence in block.divide(list(sentence_ends(_outline(block), self._language))):
+            pauses = _PAUSE.finditer(_outline(sentence))
+            pieces = sentence.divide([end for pause in pauses for end in pause.span()])
+            for number, piece in enumerate(pieces):
+                if not _has_words(piece):
+                    segments.append(piece)
+                elif self._is_translated(piece.text):
+                    segments.append(Segment(piece.text, [span._replace(text=span.source) for span in piece.spans]))
+                    found_translated = True
+                else:
+                    continues = continues or (number > 0 and piece.text.lstrip()[0].islower())
+                    segments += self._fitting(piece._replace(continues=continues, unfinished=piece is not pieces[-1]))
+                    continues = False
+        return [segment for segment in segments if segment.text], found_translated
+
+    def _fitting(self, sentence: Segment) -> Iterator[Segment]:
+        if not _has_words(sentence):
+            yield sentence
             return
-        before, core, after = _peel(sentence)
-        yield before.unmasked()
-        if core.spans and not self._max_spans:
-            yield from self._split_around_spans(core)
-        elif len(core.text) == 1 or (len(core.spans) <= self._max_spans and self._fits(core.text)):
-            yield core
+        # The model could only misplace the space and the emoji at both ends.
+        outline = _outline(sentence)
+        edges = matched(_LEADING, outline).end(), matched(_TRAILING, outline).start()
+        before, core, after = sentence.divide(edges)
+        yield before
+        if len(core.text) == 1 or self._fits(core):
+            yield core._replace(for_model=True, continues=sentence.continues, unfinished=sentence.unfinished)
         else:
             left, gap, right = core.divide(best_cut(core.text))
-            yield from self.split_sentence(left._replace(unfinished=True))
-            yield gap.text or " "  # Two translations must not run together.
-            yield from self.split_sentence(right)
-        yield after.unmasked()
-
-    def _split_around_spans(self, core: Segment) -> Iterator[Part]:
-        offsets = [offset for match in _SPAN_WITH_PUNCTUATION.finditer(core.text) for offset in match.span()]
-        *pieces, last = core.divide(offsets)
-        for piece in pieces:
-            yield from self.split_sentence(piece._replace(unfinished=True))
-        yield from self.split_sentence(last)
+            yield from self._fitting(left._replace(continues=sentence.continues, unfinished=True))
+            yield gap if gap.text else _NO_SPACE  # Two translations must not run together.
+            yield from self._fitting(right._replace(continues=True, unfinished=sentence.unfinished))
+        yield after
 
 
-def _block_ends(line: Segment) -> list[int]:
-    ends: list[int] = []
-    for slot, span in zip(_SLOTS.finditer(line.text), line.spans, strict=True):
-        if span.kind is Kind.BREAK or (
-            span.kind is Kind.EMOJI and _CLAUSE_END.match(line.text, slot.start())
-        ):
-            ends += slot.span()
-    return ends
+def cut_before_spans(segment: Segment, indices: list[int]) -> list[Segment]:
+    """Cut a segment of the model's before each of the given spans. Every other piece is a gap."""
+    slots, bounds = segment.slots(), []
+    for index in indices:
+        bounds += len(segment.text[: slots[index]].rstrip()), slots[index]
+    pieces = segment.divide(bounds)
+    return [
+        piece._replace(
+            for_model=_has_words(piece),
+            continues=segment.continues or number > 0,
+            unfinished=segment.unfinished or piece is not pieces[-1],
+        )
+        for number, piece in enumerate(pieces)
+    ]
+
+
+def _has_words(segment: Segment) -> bool:
+    if _LETTER.search(segment.text):
+        return len(segment.text) > 12 or bool(segment.spans) or not _LABEL.fullmatch(segment.text)
+    return any(span.easy and span.source[0].isalpha() for span in segment.spans)
 
 
 def _outline(segment: Segment) -> str:
     """Return the text, at the same length, with a hint at what each span is."""
 
-    def hint(span: Span) -> str:
+    def hint(slot: int, span: Span) -> str:
+        if span.kind is Kind.BREAK:
+            return "\0"
         if span.kind in DECORATIONS:
             return DECORATION
-        return "9" if len(span.text) == 3 and span.text.isdigit() else SLOT  # An ordinal: zum 100. Mal.
+        # Before a dot, one letter or digit would read as an initial or an ordinal.
+        return span.source[0] if span.easy and segment.text[slot + 1 : slot + 2] != "." else SLOT
 
-    return fill(segment.text, map(hint, segment.spans))
-
-
-def _peel(sentence: Segment) -> list[Segment]:
-    """Split off the space, emoji and wrapping tags at both ends: the model could only misplace them."""
-    outline = _outline(sentence)
-    start, end = _matched(_LEADING, outline).end(), _matched(_TRAILING, outline).start()
-    pieces = sentence.divide([start, end])
-    if unpaired_tags(pieces[1].spans):
-        # A tag whose partner is inside marks a word, and must be free to move with it.
-        wider_start = start - (outline[start - 1 : start] == DECORATION)
-        wider_end = end + (outline[end : end + 1] == DECORATION)
-        for offsets in ([wider_start, end], [start, wider_end], [wider_start, wider_end]):
-            wider = sentence.divide(offsets)
-            if not unpaired_tags(wider[1].spans):
-                return wider
-    return pieces
-
-
-def _matched(pattern: regex.Pattern[str], text: str) -> regex.Match[str]:
-    match = pattern.match(text)
-    assert match, "the pattern also matches the empty string"
-    return match
+    return fill(segment.text, map(hint, segment.slots(), segment.spans)) if segment.spans else segment.text

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import sentencex
 
+from .masking import SLOT
 from .patterns import lazy_pattern
-from .spans import SLOT
 
 # Stands for a tag or a symbol in the text given to `sentence_ends`, as `SLOT` does for a word.
 DECORATION = "\ue001"
