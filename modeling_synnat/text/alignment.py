@@ -86,7 +86,7 @@ class Aligner:
             pairs, is_small = _letter_pairs(word.form), word.form in self._source.function_words
             for j, others in free.items():
                 differs = is_small != (targets[j].form in self._target.function_words)
-                costs.append((abs(j - expected) + 4 * differs - 8 * _likeness(pairs, others), i, j))
+                costs.append((abs(j - expected) + 4 * differs - 16 * _likeness(pairs, others) ** 2, i, j))
         waiting = set(range(len(sources)))
         for _, i, j in sorted(costs):
             if i in waiting and j in free:

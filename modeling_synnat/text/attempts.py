@@ -133,6 +133,8 @@ class SegmentTranslator:
         return Outcome(translation, attempt.faults > 0)
 
     def _begin_like_source(self, text: str, segment: Segment) -> str:
+        if segment.text[0] not in _PAUSES:
+            text = text.lstrip(_PAUSES + " ") or text
         if not segment.continues:
             return capitalise(text) if segment.text[0].isupper() and text[0].islower() else text
         target, first = self._profile.target, text.partition(" ")[0]

@@ -39,7 +39,7 @@ class QuantityReader:
         self._label = lazy_pattern(rf"(?i){rules.labels}|§+")
         self._not_a_number = lazy_pattern(rules.not_a_number)
         # German adds an n in the dative.
-        unit = rf"(?:\s(?P<name>(?i:{any_of(self._symbols)}))n?(?!-\w)|\s?(?P<symbol>{UNIT_SYMBOL}))"
+        unit = rf"(?:\s?(?P<name>(?i:{any_of(self._symbols)}))n?(?!-\w)|\s?(?P<symbol>{UNIT_SYMBOL}))"
         self.unit = lazy_pattern(rf"{unit}(?!\w)")
         self._pattern = lazy_pattern(
             rf"(?(DEFINE)(?<below_hundred>(?i:{rules.below_hundred}))(?<cardinal>(?i:{rules.cardinal}))"
@@ -160,7 +160,7 @@ class QuantityReader:
         groups = match.capturesdict()
         plus, minus, towards = (sum(map(self._count, groups.get(n, ()))) for n in ("plus", "minus", "towards"))
         period = "".join(groups.get("period", ())).lower()
-        if hour > (12 if period else 24) or max(plus, minus) > 59:
+        if hour > (12 if period else 24) or max(plus, minus) > 59 or not self._source.clock_parts:
             return None
         if period:
             hour = hour % 12 + 12 * (period == "p")
@@ -180,7 +180,7 @@ class QuantityReader:
             text=match[0] if is_bare else self._target.clock_form.format(digits),
             wording=self._source.clock_form.format(digits) if minus or towards else match[0],
             values=tuple(values),
-            easy=bool(self._source.function_words) and not since,
+            easy=not since,
         )
 
     def _date(self, match: regex.Match[str], span: Span) -> Span | None:

@@ -69,7 +69,7 @@ class _Search:
     def _claim(self, index: int, start: int, end: int, wording: str = "") -> None:
         span, way = self._spans[index], self._guises[index].way
         if wording:
-            self._spans[index] = span._replace(text=wording)
+            self._spans[index] = span._replace(text=wording + "." * wording.endswith(".m"))  # The end of p.m.
         if span.kind is Kind.TIME or (span.unit and way is not Way.WORDING):
             # It brings its own unit, so the model's goes.
             before = _CURRENCY_BEFORE.match(self._unclaimed, 0, start)
@@ -84,10 +84,10 @@ class _Search:
     def _find_by_pattern(self, index: int) -> None:
         guise = self._guises[index]
         for match in regex.finditer(guise.sought, self._unclaimed):
-            is_own_word = guise.way is Way.WORDING
-            self._claim(index, *match.span(), match[0] * (is_own_word and self._spans[index].kind is not Kind.TERM))
-            if is_own_word:  # An ordinary word may well occur again.
+            if guise.way is Way.WORDING:  # An ordinary word, which may well occur again.
+                self._claim(index, *match.span(), "" if self._spans[index].kind is Kind.TERM else match[0])
                 break
+            self._claim(index, *match.span())
 
     def _find_by_value(self) -> list[Span]:
         """Return the quantities of the output that stand for no span."""
@@ -134,4 +134,8 @@ class _Search:
             elif has_digits and (value in known or not is_free) and not (value == 1 and not self._guises):
                 self._found.append((quantity.start, quantity.end, ""))
                 removed += 1
+        for index in lost:
+            units = self._profile.target_reader.unit.finditer(self._unclaimed) if self._spans[index].unit else ()
+            if unit := next((match for match in units if match["name"]), None):
+                self._claim(index, *unit.span("name"))
         return removed

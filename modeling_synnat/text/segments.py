@@ -117,7 +117,8 @@ def _outline(segment: Segment) -> str:
             return "\0"
         if span.kind in DECORATIONS:
             return DECORATION
-        # Before a dot, one letter or digit would read as an initial or an ordinal.
-        return span.source[0] if span.easy and segment.text[slot + 1 : slot + 2] != "." else SLOT
+        if segment.text[slot + 1 : slot + 2] == ".":  # A letter would read as an initial.
+            return "9" if len(span.source) <= 3 and span.source.isdigit() else SLOT  # Perhaps an ordinal.
+        return span.source[0] if span.easy else SLOT
 
     return fill(segment.text, map(hint, segment.slots(), segment.spans)) if segment.spans else segment.text

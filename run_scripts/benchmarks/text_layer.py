@@ -1,4 +1,4 @@
-"""What the text layer costs, in time at batch 1 and in BLEU, beside the model alone.
+"""What the text layer costs, in CPU time at batch 1 and in BLEU, beside the model alone.
 
 python run_scripts/benchmarks/text_layer.py MODEL CORPUS
 """
@@ -20,9 +20,9 @@ def main(model: str, corpus: str) -> None:
     # Each sentence goes both ways in turn, so that both meet the same machine.
     for index, source in list(enumerate(sources)) * 3:
         for name, translate in ways.items():
-            started = time.perf_counter()
+            started = time.process_time()
             translate([source])  # type: ignore[operator]
-            best[name][index] = min(best[name][index], time.perf_counter() - started)
+            best[name][index] = min(best[name][index], time.process_time() - started)
     for name, translate in ways.items():
         score = bleu(translate(sources), references)  # type: ignore[operator]
         print(f"{name:<20} {1000 * sum(best[name]) / len(sources):.3f} ms, {score:.2f} BLEU")

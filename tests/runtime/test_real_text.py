@@ -13,7 +13,7 @@ from modeling_synnat import DEFAULT_MODEL, SynNATConfig, SynNATModel, Translator
 
 @pytest.fixture(scope="module")
 def translator():
-    return Translator()
+    return Translator(threads=1)
 
 
 def test_several_sentences_stay_on_their_line(translator):
@@ -41,13 +41,18 @@ def test_nothing_to_translate_is_copied(translator, text):
 @pytest.mark.parametrize(
     ("text", "kept", "translated"),
     [
-        ("Das Buch 7000044419 kostet 1.100.222 Euro.", ["7000044419", "1.100.222"], "book"),
+        ("Das Buch 7000044419 kostet 1.100.222 Euro.", ["7000044419", "1,100,222"], "book"),
         ("Der Kuchen ist fertig 🎂 Bring Teller mit 👍🏽", ["🎂", "👍🏽"], "cake"),
         ("Hier stehen 東京 und Łódź.", ["東京", "Łódź"], "and"),
         (
             "Für {kunde} liegen <b>%1$d</b> Pakete in {{lager.ort}} bereit.",
             ["<b>%1$d</b>", "{{lager.ort}}"],
             "for {kunde}",
+        ),
+        (
+            "Für {kunde} liegen <b>%1$d</b> Bücher in {{lager.ort}} bereit.",
+            ["<b>%1$d</b>", "{{lager.ort}}"],
+            "book",
         ),
         (
             "Der Plan steht unter https://example.org/haus?seite=22, Fragen an hilfe@example.org.",
@@ -62,6 +67,79 @@ def test_spans_survive_and_the_rest_is_translated(translator, text, kept, transl
     assert [result.count(span) for span in kept] == [1] * len(kept)
     assert sorted(kept, key=result.index) == kept
     assert translated in result.lower() and "<unk>" not in result
+
+
+# What the model words freely is left to `.*`; what the layer guarantees is spelled out.
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Ich trinke Kaffee (ohne Zucker).", r"I.* coffee \(without sugar\)\."),
+        ("Das Buch heißt „Der alte Mann“.", r'The book.* "The [Oo]ld [Mm]an"\.'),
+        ("Wirst du **nicht** kommen?", r".*\*\*(not|\w+n't)\*\*.* com\w+\?"),
+        ("Das ist _nicht_ schwer.", r".* _(not|isn't)_ \w+\."),
+        ("Bitte {file} nicht ändern.", r"Please (don't|do not) change \{file\}\."),
+        ("Die Stadt ist 30 km entfernt.", r"The \w+ is 30 km away\."),
+        ("Nimm 500 mg täglich.", r"Take 500 mg (daily|\w+ day)\."),
+        ("Das kostet 20 $.", r"\w+ costs 20 \$\."),
+        ("Das kostet 1.500 Euro.", r"\w+ costs 1,500 euros\."),
+        ("Das wiegt 1,250 kg.", r"\w+ weighs 1\.250 kg\."),
+        ("am 03.04.2025", "on April 3, 2025"),
+        ("Sie ist achtundzwanzig Jahre alt.", r"She('s| is) (28|twenty-eight) years old\."),
+        ("dreihundertzwanzig Euro", "(320|three hundred (and )?twenty) euros"),
+        ("um halb acht", "at (7:30|half past seven)"),
+        ("um halb 8", "at (7:30|half past seven)"),
+        ("um 21 Uhr", r"at (21:00|9(:00)? p\.m\.)"),
+        ("im 2. Stock", r"\w+ the (2nd|second) floor"),
+        ("am 2. Mai", "on May 2"),
+        ("Es sind – 5 Grad.", r"It('s| is) – 5 degrees\."),
+        ("Das ist z. B. für Kinder.", r".*for example.*for (children|kids)\."),
+        ("Bitte warten...", r"Please wait\.\.\."),
+        ("- Kommst du? - Nein.", r"- Are you coming\? - No\."),
+        ("Name: Tom", "Name: Tom"),
+        ("| Name | Preis | Menge |", r"\| Name \| Price \| \w+ \|"),
+        ("Name\tPreis\tMenge", r"Name\tPrice\t\w+"),
+        ("Lies [den Text](docs/a.md \"Titel\") heute.", r'Read \[the text\]\(docs/a\.md "Titel"\) today\.'),
+        ("Lies [den Text][ref] heute.", r"Read \[the text\]\[ref\] today\."),
+        ("Öffne das PDF.", r"Open the PDF\."),
+        ("PDF", "PDF"),
+        ("Ich habe das Geld\nnicht genommen!", r"I (didn't|did not)\stake\s(the|that)\smoney[.!]"),
+        ("I would like to cancel my order.", r"I would like to cancel my order\."),
+    ],
+)
+def test_text_keeps_its_meaning(translator, text, expected):
+    result = translator.translate(text)
+    assert re.fullmatch(expected, result) and result.count("\n") == text.count("\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "plain"),
+    [
+        ("Das Wetter ist sch&ouml;n.", "Das Wetter ist schön."),
+        ("Ich habe&nbsp;Hunger.", "Ich habe Hunger."),
+        ("Wie geht\\'s dir?", "Wie geht's dir?"),
+    ],
+)
+def test_escapes_mean_what_the_plain_text_does(translator, text, plain):
+    assert translator.translate(text) == translator.translate(plain)
+
+
+def test_placeholders_that_would_have_to_change_places_are_a_guess(translator):
+    swapped, in_order = translator.translate_checked(["%d Äpfel hat %s gekauft.", "%s hat %d Bücher gekauft."])
+    assert swapped.guessed and re.match("%d apples .*%s", swapped.text)
+    assert in_order == ("%s bought %d books.", False)
+
+
+def test_the_lines_format_joins_nothing(translator):
+    lines = ["Ich habe das Geld", "nicht genommen!"]
+    assert translator.translate_document("\n".join(lines), "lines").split("\n") == translator.translate(lines)
+    with pytest.raises(ValueError, match="format is 'rtf', but must be one of text, lines"):
+        translator.translate_document("Hallo", "rtf")
+
+
+@pytest.mark.parametrize("texts", [{"a": "Hallo"}, b"Hallo", ["Hallo", None]])
+def test_what_is_no_text_is_refused(translator, texts):
+    with pytest.raises(TypeError, match="iterable, of strings"):
+        translator.translate(texts)
 
 
 def test_the_model_moves_a_span_to_its_english_place(translator):
@@ -116,7 +194,7 @@ def test_a_glossary_term_appears_once_and_nothing_else_changes(translator, tmp_p
     with_term, without = Translator(glossary=tmp_path / "terms.csv").translate(
         ["Der Läufer dreht sich zu langsam.", "Es regnet."]
     )
-    assert with_term.count("rotor") == 1 and with_term.startswith("The rotor ")
+    assert with_term.count("rotor") == 1 and with_term.startswith("The rotor ") and "slow" in with_term
     assert without == translator.translate("Es regnet.")
 
 

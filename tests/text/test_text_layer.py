@@ -1,48 +1,15 @@
-"""The layer around fake models. In these tests ⓪, ① ... spell the markers."""
-
-import string
+"""The layer around scripted models: sentences, spans and glossary terms."""
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from stand_ins import LAYER, LAYERS, TinyLexicon, answer, checked, garbage_model, make_layer, run
 
-from modeling_synnat.text.layer import TextLayer
 from modeling_synnat.text.markers import MARKERS
 
-ALPHABET = string.ascii_letters + string.digits + "äöüÄÖÜßé.,;:!?-'\"()%€„“"
-SHOW, HIDE = str.maketrans(MARKERS, "⓪①②③④⑤⑥⑦"), str.maketrans("⓪①②③④⑤⑥⑦", MARKERS)
-seeded = settings(derandomize=True, deadline=None, max_examples=200, database=None)
-
-
-def make_layer(language="de", max_tokens=20, **options):
-    return TextLayer(
-        language,
-        alphabet=ALPHABET,
-        max_tokens=max_tokens,
-        count_tokens=lambda text: len(text.split()),
-        **options,
-    )
-
-
-LAYER = make_layer()
-LAYERS = [LAYER, make_layer(None, 2, markers=MARKERS[:1]), make_layer("en", markers="")]
-
-
-def run(text, answers=None, layer=LAYER):
-    """Return the segments that the model saw, and the result. It copies what `answers` does not list."""
-    seen = []
-
-    def model(segments):
-        shown = [segment.translate(SHOW) for segment in segments]
-        seen.extend(shown)
-        return [(answers or {}).get(segment, segment).translate(HIDE) for segment in shown]
-
-    [result] = layer.translate([text], model)
-    return seen, result
-
-
-def answer(text, output, layer=LAYER):
-    return layer.translate([text], lambda segments: [output.translate(HIDE)] * len(segments))[0]
+seeded = settings(max_examples=200)
+# With an unknown target language nothing is rewritten, so a copying model gives the source back.
+TO_ANY = make_layer("de", None)
 
 
 @pytest.mark.parametrize(
@@ -54,13 +21,18 @@ def answer(text, output, layer=LAYER):
         ["Der Preis gilt inkl. Steuer in der Hauptstr. Nord."],
         ["Wir haben Äpfel usw.", "Das reicht."],
         ["Der Saal war geöffnet.", "20 Leute kamen."],
-        ["„Komm her.", "Sofort!“, rief er.", "„Warum?“ fragte sie."],
         ["der zug fällt aus.", "wir laufen."],
         ["14. Oktober ist der Termin."],
     ],
 )
 def test_sentences_reach_the_model_one_by_one(sentences):
-    assert run(" ".join(sentences)) == (sentences, " ".join(sentences))
+    assert run(" ".join(sentences), layer=TO_ANY) == (sentences, " ".join(sentences))
+
+
+def test_speech_and_its_speaker_reach_the_model_apart():
+    seen, result = run("„Komm her. Sofort!“, rief er. „Warum?“ fragte sie.")
+    assert seen == ["Komm her.", "Sofort!", "rief er.", "Warum?", "fragte sie."]
+    assert result == '"Komm her. Sofort!", rief er. "Warum?" fragte sie.'
 
 
 @pytest.mark.parametrize(
@@ -82,20 +54,20 @@ def test_sentences_reach_the_model_one_by_one(sentences):
         ("Das Zeichen </s> steht vor <pad>.", ["Das Zeichen ⓪ steht vor ①."]),
         ("Das Zeichen \ue003 ist privat.", ["Das Zeichen ⓪ ist privat."]),
         ("Tippe `echo Ja. Nein` ein.", ["Tippe ⓪ ein."]),
-        ("Lies [die Seite](a.html) und **das** hier.", ["Lies ⓪ die Seite① und ② das③ hier."]),
-        ("<li><b>Halt</b> am Tor</li><li><i>Weiter</i></li>", ["⓪ Halt① am Tor", "Weiter"]),
+        ("Lies [die Seite](a.html) und **das** hier.", ["Lies die Seite und das hier."]),
+        ("<li><b>Halt</b> am Tor</li><li><i>Weiter</i></li>", ["Halt am Tor", "Weiter"]),
         ("Erste Zeile\\nZweite Zeile", ["Erste Zeile", "Zweite Zeile"]),
         ("  1. Öffne die Tür.  Geh.\t\r\n\n- Ende ", ["Öffne die Tür.", "Geh.", "Ende"]),
         ("\n   \n***\n31\n🎂\n{name}\n東京", []),
     ],
 )
 def test_spans_and_layout_are_kept_from_the_model(text, segments):
-    assert run(text) == (segments, text)
+    assert run(text, layer=TO_ANY) == (segments, text)
 
 
 def test_the_model_sees_the_clean_form():
     assert run("\ufeffDie Fahr\xadrad\xadtu\u0308r\rklemmt.")[1] == "Die Fahrradtür klemmt."
-    assert run("Das ist «gut» — oder…")[0] == ['Das ist "gut" - oder...']
+    assert run("Das E‑Auto geht’s an.")[0] == ["Das E-Auto geht's an."]
 
 
 def test_all_texts_share_one_call():
@@ -103,7 +75,7 @@ def test_all_texts_share_one_call():
     results = LAYER.translate(
         ["Ja. Nein.", "", "Gut"], lambda segments: calls.append(segments) or ["A", "B", "C"]
     )
-    assert (calls, results) == ([["Ja.", "Nein.", "Gut"]], ["A B", "", "C"])
+    assert (calls, [result.text for result in results]) == ([["Ja.", "Nein.", "Gut"]], ["A B", "", "C"])
 
 
 def test_a_long_sentence_is_cut_at_its_comma_and_gains_no_full_stop():
@@ -140,16 +112,43 @@ def test_any_number_of_spans(layer):
     assert run(text, layer=layer)[1] == text
 
 
-def test_without_markers_the_text_between_spans_is_translated():
-    answers = {"Es kostet": "It costs.", "Euro.": "euros."}
-    assert run("Es kostet 300 Euro.", answers, make_layer(markers=""))[1] == "It costs 300 euros."
+def test_a_model_without_markers_gets_whole_sentences():
+    answers = {"Ich habe X1 für 300 Euro gekauft.": "I bought X1 for 300 euros."}
+    text = "Ich habe {ding} für 300 Euro gekauft."
+    assert run(text, answers, make_layer(markers="")) == (list(answers), "I bought {ding} for 300 euros.")
+
+
+def test_words_that_a_marker_costs_come_back_with_a_stand_in():
+    layer = make_layer(lexicon=TinyLexicon(bitte="please", nicht="don't not", ändern="change"))
+    answers = {"Bitte ⓪ nicht ändern.": "Please don ⓪ change.", "Bitte Tom nicht ändern.": "Please don't change Tom."}
+    assert checked("Bitte {file} nicht ändern.", answers, layer)[1] == ("Please don't change {file}.", False)
+
+
+def test_a_lost_span_is_a_guess():
+    answers = {"Ich sehe ⓪ heute.": "I see today.", "Ich sehe Tom heute.": "I see today."}
+    assert checked("Ich sehe {name} heute.", answers)[1] == ("I see {name} today.", True)
+
+
+def test_unnumbered_placeholders_keep_their_words_and_their_order():
+    answers = {"Tom hat 47 Äpfel gekauft.": "Tom bought 47 apples."}
+    assert checked("%s hat %d Äpfel gekauft.", answers)[1] == ("%s bought %d apples.", False)
+    answers = {"47 Äpfel hat Tom gekauft.": "Tom bought 47 apples.", "⓪ Äpfel hat": "⓪ apples has", "⓪ gekauft.": "⓪ bought."}
+    assert checked("%d Äpfel hat %s gekauft.", answers)[1] == ("%d apples has %s bought.", True)
+
+
+@pytest.mark.parametrize(
+    "span",
+    ["$t(nav.home)", '$t(n, {"count": 2})', "@anna@example.social", "PDF", "PDFs", "AT&T", "__init__", "run()"],
+)
+def test_syntax_and_acronyms_are_not_shown(span):
+    assert run(f"Nimm {span} mit.", {"Nimm ⓪ mit.": "Take ⓪ along."}) == (["Nimm ⓪ mit."], f"Take {span} along.")
 
 
 def test_capitals():
     layer = make_layer(spellings=lambda: {"die": "die", "strasse": "Straße", "zum": "zum"})
     answers = {"Die Straße zum Café ⓪": "The road to the café ⓪"}
     assert run("DIE STRASSE ZUM CAFÉ {ort}", answers, layer)[1] == "THE ROAD TO THE CAFÉ {ort}"
-    assert run("Die STRASSE der NATO", layer=layer)[0] == ["Die Straße der NATO"]
+    assert run("Die STRASSE der NATO", layer=layer)[0] == ["Die Straße der ⓪"]
 
 
 @pytest.mark.parametrize("output", ["", " \n", ".", "⓪"])
@@ -170,11 +169,7 @@ def test_an_empty_translation_gives_the_source_and_a_warning(caplog, output):
         ("Von 100 bis 200 Euro", "From ⓪.① euros", "From 100 . 200 euros"),
         ("Siehe www.example.org dort.", "See ⓪/there.", "See www.example.org /there."),
         ("{a} mag {b} sehr.", "① is liked by ⓪.", "{b} is liked by {a}."),
-        ("Gib %s doch %d Äpfel.", "Give ① to ⓪.", "Give %s to %d."),
-        ("Das ist <b>sehr</b> gut.", "That is ①very⓪ good.", "That is <b>very</b> good."),
-        ("Das ist <b>sehr</b> gut.", "That is⓪ very ①good.", "That is <b>very</b> good."),
-        ("Ich <b>esse</b> es <i>nie</i> auf.", "I ②never③ ⓪eat① it.", "I <i>never</i> <b>eat</b> it."),
-        ("Ich <b>esse</b> es <i>nie</i> auf.", "I ② never③ ⓪ eat① it.", "I <i>never</i> <b>eat</b> it."),
+        ("Das Wort </s> steht vor <pad>.", "The word ① is before ⓪.", "The word </s> is before <pad>."),
     ],
 )
 def test_markers_are_repaired(text, output, expected):
@@ -199,10 +194,15 @@ def test_a_small_ordinal_may_be_spelled_out():
         ("Die Läuferin sieht {Läufer}.", "Die Läuferin sieht {Läufer}."),
         ("Ein Läufer  Typ 300 hält.", "Ein R300 hält."),
         ("Weg damit, der Weg ist weg.", "gone damit, der Weg ist gone."),
+        ("Der <b>Weg</b> ist lang, der 1. Weg nicht.", "Der <b>Weg</b> ist lang, der 1. Weg nicht."),
+        ("Der <b>Läufer</b> hält.", "Der <b>rotor</b> hält."),
+        ("Drück die „Start“-Taste.", 'Drück die "Start" button.'),
+        ("Geht's dir gut?", "Feeling dir gut?"),
     ],
 )
 def test_glossary_terms(text, expected):
-    layer = make_layer(glossary={"Läufer": "rotor", "Läufer Typ 300": "R300", "weg": "gone"})
+    glossary = {"Läufer": "rotor", "Läufer Typ 300": "R300", "weg": "gone"}
+    layer = make_layer("de", None, glossary=glossary | {'"Start"-Taste': '"Start" button', "Geht’s": "Feeling"})
     assert run(text, layer=layer)[1] == expected
 
 
@@ -217,20 +217,16 @@ tricky = st.lists(
 )
 
 
-def garbage_model(outputs):
-    return lambda segments: [outputs[index % len(outputs)] for index in range(len(segments))]
-
-
 @seeded
 @given(st.text(st.characters(exclude_categories=())) | tricky.map("".join), garbage, st.sampled_from(LAYERS))
 def test_lines_out_equal_lines_in(text, outputs, layer):
-    [result] = layer.translate([text], garbage_model(outputs))
+    [(result, _)] = layer.translate([text], garbage_model(outputs))
     assert result.count("\n") == text.count("\n")
     assert all(result.count(end) <= text.count(end) for end in "\r\x85\u2028")
     assert all(result.count(marker) == text.count(marker) for marker in MARKERS)
 
 
-SPANS = ["7000044419", "1.100,5", "https://a.org/b?c=d", "ich@b.org", "{kunde}", "%1$d", "&amp;", "`k v`"]
+SPANS = ["7000044419", "1100.5", "https://a.org/b?c=d", "ich@b.org", "{kunde}", "%1$d", "&amp;", "`k v`"]
 SPANS += ["👍🏽", "東京", "Łódź", "max_len", "<br>", "<pad>"]
 ORDERED = ["<b>", "%s", "<i>", "</i>", "%f", "</b>"]
 
@@ -241,7 +237,7 @@ def test_every_span_survives_a_garbage_model(spans, data, outputs, layer):
     ordered = iter(ORDERED)
     gaps = st.sampled_from([" ", " und ", ", dann ", ". Es ist "])
     text = "".join((next(ordered) if span in ORDERED else span) + data.draw(gaps) for span in spans)
-    [result] = layer.translate([text], garbage_model(outputs))
+    [(result, _)] = layer.translate([text], garbage_model(outputs))
     assert [span for span in spans if result.count(span) != 1] == []
     for first, second in [("%s", "%f"), ("<b>", "</b>"), ("<i>", "</i>")]:
         assert result.index(first) < result.index(second)

@@ -1,5 +1,6 @@
 import io
 import os
+from unittest.mock import Mock
 
 import pytest
 
@@ -68,9 +69,18 @@ def test_batches_of_long_lines_are_bounded():
     assert [len(batch) for batch in batches] == [2, 1]
 
 
-def test_an_open_pipe_is_answered_at_once():
+class WindowsPipe(io.FileIO):
+    def seekable(self):
+        return True
+
+
+@pytest.mark.parametrize("on_windows", [False, True])
+def test_an_open_pipe_is_answered_at_once(on_windows, monkeypatch):
     reading, writing = os.pipe()
-    with open(reading, "rb") as source, open(writing, "wb", buffering=0) as sink:
+    if on_windows:
+        monkeypatch.setattr(lines.select, "select", Mock(side_effect=OSError("not a socket")))
+    os.set_blocking(reading, False)  # A wrong wait for more input fails instead of hanging.
+    with WindowsPipe(reading) if on_windows else open(reading, "rb") as source, open(writing, "wb", buffering=0) as sink:
         batches = read_waiting_lines(source, "pipe")
         sink.write(b"eins\nzw")
         assert next(batches) == ["eins"]

@@ -33,10 +33,10 @@ ENGLISH = Language(
     comma_inside_quotes=True,
     plural_endings=("s", "es"),
     abbreviations={
-        "e. g.": ("for example", "zum Beispiel|beispielsweise"),
+        "e. g.": ("for example", "zum Beispiel|beispielsweise|z. B."),
         "i. e.": ("that is", "das heißt|also"),
         "a. k. a.": ("also known as", "auch bekannt als"),
-        "etc.": ("and so on", "und so weiter"),
+        "etc.": ("and so on", "und so weiter|usw."),
         "approx.": ("approximately", "etwa|ungefähr|rund|circa"),
         "incl.": ("including", "einschließlich|inklusive"),
         "excl.": ("excluding", "ohne|ausgenommen"),
