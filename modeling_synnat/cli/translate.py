@@ -69,7 +69,10 @@ def _open_output(path: str, source: BinaryIO) -> Iterator[BinaryIO]:
         _refuse_input(source, target.stat())
     # A device or a named pipe must not be replaced.
     in_place = target.exists() and not target.is_file()
-    with nullcontext(target) if in_place else replacing(target.resolve()) as draft, open(draft, "wb", 0) as sink:
+    with (
+        nullcontext(target) if in_place else replacing(target.resolve()) as draft,
+        open(draft, "wb", 0) as sink,
+    ):
         if target.is_file():
             shutil.copymode(target, draft)
         yield sink

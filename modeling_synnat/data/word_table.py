@@ -35,7 +35,8 @@ def learn_word_table(sources: Sequence[str], targets: Sequence[str]) -> dict[str
     )
     source, target = np.divmod(pairs, len(target_words))
     strength = np.sqrt(
-        _probabilities(pair_of_link, source, target_places) * _probabilities(pair_of_link, target, source_places)
+        _probabilities(pair_of_link, source, target_places)
+        * _probabilities(pair_of_link, target, source_places)
     )
 
     counts = np.bincount(source_ids)

@@ -110,10 +110,12 @@ class Translator:
     def translate_checked(self, texts: Iterable[str], format: str = "text") -> list[Checked]:
         """For each text its translation, and whether the text layer had to guess anything in it."""
         join_lines = _joins_lines(format)
-        items = [] if isinstance(texts, str | Mapping) else list(texts)
-        if isinstance(texts, str | Mapping) or not all(isinstance(item, str) for item in items):
+        items = list(texts)
+        if isinstance(texts, (str, Mapping)) or not all(isinstance(item, str) for item in items):
             raise TypeError("Give the texts as a list, or another iterable, of strings.")
-        return _in_rounds(lambda part: self._text.translate(part, self.translate_sentences, join_lines), items)
+        return _in_rounds(
+            lambda part: self._text.translate(part, self.translate_sentences, join_lines), items
+        )
 
     def translate_stream(self, batches: Iterable[list[str]], format: str = "text") -> Iterator[str]:
         """Translates a document that arrives in lists of lines, and yields it in parts that end in a newline."""

@@ -25,7 +25,7 @@ class AbbreviationFinder:
         self._meanings = {_squeezed(short): meaning for short, meaning in known.items()}
         # "Max." is a name and "min." a unit, so only what has several dots or opens a block changes case.
         spellings_of = (
-            (f"(?i:{form})" if " " in short else rf"{form}|(?<=^\W*){form.capitalize()}(?= \d)")
+            (f"(?i:{form})" if " " in short else rf"{form}|(?<=^\W{{0,4}}){form.capitalize()}(?= \d)")
             for short in known
             for form in [regex.escape(short, literal_spaces=True).replace(" ", r"\s?")]
         )
@@ -36,7 +36,7 @@ class AbbreviationFinder:
         return line.rpartition(" ")[2].lower() in self._meanings
 
     def find(self, text: str) -> Iterator[Span]:
-        if not self._meanings or "." not in text:
+        if not self._meanings or not ("." in text[:-1] or self.may_end(text)):
             return
         for match in self._pattern.finditer(text):
             wording, translations = self._meanings[_squeezed(match[0])]
@@ -63,4 +63,12 @@ class AbbreviationFinder:
             translations = self._lexicon.translations(word_form(word)) if is_acronym and usual == word else {}
             if is_acronym and (not translations or word_form(word) in translations):
                 sought = rf"\b{regex.escape(word)}(?=s?\b)"
-                yield Span(*match.span(), word, Kind.ABBREVIATION, wording=word, easy=usual == word, sought=sought)
+                yield Span(
+                    match.start(),
+                    match.end(),
+                    word,
+                    Kind.ABBREVIATION,
+                    wording=word,
+                    easy=usual == word,
+                    sought=sought,
+                )

@@ -31,7 +31,9 @@ def find_words(segment: Segment, texts: Iterable[str], divided: Iterable[str] = 
     """Return the words of `segment` with `texts` in its slots. A span is one word, unless it is `divided`."""
     words: list[Word] = []
     offset, divided = 0, set(divided)
-    for between, text, span in zip(segment.text.split(SLOT), [*texts, ""], [*segment.spans, None], strict=True):
+    for between, text, span in zip(
+        segment.text.split(SLOT), [*texts, ""], [*segment.spans, None], strict=True
+    ):
         words += (Word(offset + m.start(), offset + m.end(), word_form(m[0])) for m in WORD.finditer(between))
         offset += len(between)
         if span:
@@ -77,7 +79,9 @@ class Aligner:
         self, sources: Sequence[Word], targets: Sequence[Word], target_of: dict[int, int], linked: set[int]
     ) -> Iterator[tuple[int, int]]:
         """A word that is left goes with one that is near its neighbour's, of its class, and looks like it."""
-        free = {j: _letter_pairs(word.form) for j, word in enumerate(targets) if j not in linked and not word.span}
+        free = {
+            j: _letter_pairs(word.form) for j, word in enumerate(targets) if j not in linked and not word.span
+        }
         costs, expected = [], -1.0
         for i, word in enumerate(sources):
             expected = target_of.get(i, expected + len(targets) / len(sources))

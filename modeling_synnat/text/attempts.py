@@ -1,6 +1,7 @@
 """Translating segments until their spans come through, and finishing the best attempt."""
 
 import logging
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -24,6 +25,7 @@ TranslateSegments = Callable[[list[str]], list[str]]
 _ATTEMPTS = 3
 _PAUSES = ",:;"
 _FULL_STOP = lazy_pattern(r"(?r)(?<!\.\p{L}?)\.")  # Not the end of "p.m." or of an ellipsis.
+_PLAIN_OUTPUT = re.compile(r"[A-Za-zÀ-ž'-]++(?:,? [A-Za-zÀ-ž'-]++)*+[.!?]")
 # A model has seen few of these, and tends to lose the words around their markers.
 _DISTRACTING = (Kind.WORD, Kind.ADDRESS, Kind.TERM)
 
@@ -48,6 +50,11 @@ class _Job:
     attempts: list[_Attempt] = field(default_factory=list)
 
 
+def needs_no_finishing(source: str, output: str) -> bool:
+    """A quick test for a plain sentence whose translation is one too."""
+    return source[-1] in ".!?" and output[:1].isupper() and _PLAIN_OUTPUT.fullmatch(output) is not None
+
+
 class SegmentTranslator:
     def __init__(self, profile: Profile) -> None:
         self._profile = profile
@@ -58,7 +65,9 @@ class SegmentTranslator:
         for _ in range(_ATTEMPTS):
             waiting = [job for job in waiting if self._dress(job)]
             outputs = model([self._model_input(job) for job in waiting]) if waiting else []
-            waiting = [job for job, output in zip(waiting, outputs, strict=True) if not self._judge(job, output)]
+            waiting = [
+                job for job, output in zip(waiting, outputs, strict=True) if not self._judge(job, output)
+            ]
 
         best = [min(job.attempts, key=lambda attempt: attempt[:2], default=None) for job in jobs]
         outcomes = [self._finish(job.segment, attempt) for job, attempt in zip(jobs, best, strict=True)]
@@ -106,9 +115,12 @@ class SegmentTranslator:
             misfits = self._profile.aligner.count_misfits(*map(word_forms, (segment.text, recovered.text)))
         faults = len(recovered.failed) + recovered.invented
         job.attempts.append(_Attempt(faults, misfits, recovered, job.guises))
-        for index, span in enumerate(segment.spans):
-            is_suspect = recovered.invented or (misfits and span.kind in _DISTRACTING)
-            job.failures[index] += bool(index in recovered.failed or is_suspect)
+        # The spans that failed change their guise. If none did, so do those that may have done the harm.
+        suspects = [
+            i for i, span in enumerate(segment.spans) if recovered.invented or span.kind in _DISTRACTING
+        ]
+        for index in recovered.failed or suspects:
+            job.failures[index] += 1
         return not segment.spans or not (faults or misfits) or _reorders(recovered)
 
     def _needs_no_word(self, job: _Job, recovered: Recovered) -> bool:
@@ -119,7 +131,9 @@ class SegmentTranslator:
 
     def _finish(self, segment: Segment, attempt: _Attempt | None) -> Outcome:
         if attempt is None:
-            logger.warning("The model gave no translation for %.80r; it is copied unchanged", segment.source())
+            logger.warning(
+                "The model gave no translation for %.80r; it is copied unchanged", segment.source()
+            )
             return Outcome(Segment(segment.text, [s._replace(text=s.source) for s in segment.spans]), True)
         text, spans = _end_like_source(attempt.recovered.text, segment), attempt.recovered.spans
         if is_capitals(segment.text):
@@ -148,7 +162,9 @@ def _positional(spans: Sequence[Span]) -> list[int]:
 
 def _reorders(recovered: Recovered) -> bool:
     """Tell whether the model changed the order of placeholders such as %s."""
-    offsets = [at for index in _positional(recovered.spans) if (at := recovered.text.find(MARKERS[index])) >= 0]
+    offsets = [
+        at for index in _positional(recovered.spans) if (at := recovered.text.find(MARKERS[index])) >= 0
+    ]
     return offsets != sorted(offsets)
 
 

@@ -1,4 +1,5 @@
 """How a language writes numbers, dates and units, by CLDR. Import it late: Babel takes 30 ms to load."""
+# ruff: noqa: SIM905
 
 import datetime
 from functools import cache
@@ -12,10 +13,10 @@ from .languages import Language
 _UNITS = """length-kilometer length-meter length-centimeter length-millimeter length-mile length-yard
     length-foot length-inch area-square-kilometer area-square-meter area-square-mile area-square-foot
     area-hectare volume-cubic-meter volume-liter volume-milliliter volume-gallon mass-tonne mass-kilogram
-    mass-gram mass-milligram mass-microgram mass-pound mass-ounce speed-kilometer-per-hour speed-mile-per-hour
-    angle-degree temperature-celsius temperature-fahrenheit concentr-percent power-watt power-kilowatt
-    power-megawatt electric-volt energy-kilowatt-hour energy-calorie digital-kilobyte digital-megabyte
-    digital-gigabyte digital-terabyte""".split()
+    mass-gram mass-milligram mass-microgram mass-pound mass-ounce speed-kilometer-per-hour
+    speed-mile-per-hour angle-degree temperature-celsius temperature-fahrenheit concentr-percent power-watt
+    power-kilowatt power-megawatt electric-volt energy-kilowatt-hour energy-calorie digital-kilobyte
+    digital-megabyte digital-gigabyte digital-terabyte""".split()
 _CURRENCIES = ["EUR", "USD", "GBP", "CHF", "JPY"]
 
 
@@ -39,7 +40,9 @@ def _locale_with_rules(language: Language) -> Locale:
 @cache
 def separators(language: Language) -> Separators | None:
     locale = _locale(language.locale)
-    return locale and Separators(numbers.get_group_symbol(locale), numbers.get_decimal_symbol(locale))
+    return (
+        Separators(numbers.get_group_symbol(locale), numbers.get_decimal_symbol(locale)) if locale else None
+    )
 
 
 def _unit_name(unit: str, count: int, locale: Locale, length: str = "long") -> str:
@@ -69,7 +72,10 @@ def unit_symbols(language: Language) -> dict[str, str]:
     """Map each name of a unit, in small letters, to its symbol. English names come in American and British spelling."""
     variants = [Language("en", "en_US"), Language("en", "en_GB")] if language.code == "en" else [language]
     return {
-        name.lower(): symbol for variant in variants for symbol, names in unit_names(variant).items() for name in names
+        name.lower(): symbol
+        for variant in variants
+        for symbol, names in unit_names(variant).items()
+        for name in names
     } | dict(language.unit_names)
 
 

@@ -52,20 +52,22 @@ def _marks(block: Segment) -> Iterator[Delimiter]:
     spans = iter(block.spans)
     for match in _DELIMITER.finditer(block.text):
         if match["ellipsis"]:
-            yield Delimiter(*match.span(), match[0], ELLIPSIS)
+            yield Delimiter(match.start(), match.end(), match[0], ELLIPSIS)
         elif match[0] != SLOT:
-            yield Delimiter(*match.span(), match[0], _FAMILIES[match[0]], opens=match[0] in "([")
+            yield Delimiter(match.start(), match.end(), match[0], _FAMILIES[match[0]], opens=match[0] in "([")
         elif (span := next(spans)).kind is Kind.TAG:
             opens = not span.tag.startswith("/")
-            yield Delimiter(*match.span(), span.text, span.tag.lstrip("/"), is_markup=True, opens=opens)
+            yield Delimiter(
+                match.start(), match.end(), span.text, span.tag.lstrip("/"), is_markup=True, opens=opens
+            )
 
 
 def _dashes(text: str) -> Iterator[Delimiter]:
     for match in _DASHED_ASIDE.finditer(text):
         # Between names, dashes make a list: Berlin - Hamburg - Köln.
         if not (match["aside"][0].isupper() and text[match.end() + 1 : match.end() + 2].isupper()):
-            yield Delimiter(*match.span("opening"), match["opening"], DASH, opens=True)
-            yield Delimiter(*match.span("closing"), match["closing"], DASH)
+            yield Delimiter(match.start("opening"), match.end("opening"), match["opening"], DASH, opens=True)
+            yield Delimiter(match.start("closing"), match.end("closing"), match["closing"], DASH)
 
 
 def _is_like_a_word(delimiter: Delimiter, text: str) -> bool:

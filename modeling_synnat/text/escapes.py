@@ -5,7 +5,7 @@ import json
 import unicodedata
 
 from .lines import INVISIBLE
-from .masking import Kind, Segment, Span
+from .masking import Kind, Segment
 from .patterns import lazy_pattern
 
 # Beside letters of other scripts they may be spelling, and such words are copied.

@@ -79,7 +79,9 @@ def _read_rows(lines: list[str], separator: str) -> Iterator[tuple[int, dict[int
     """Yield the line number of each row that is not blank, and its filled cells by column."""
     # In "Start"-Taste, typed by hand, the quotes are part of the term. CSV would drop them.
     edge = regex.escape(separator)
-    half_quoted = regex.compile(rf'(?<=^|{edge}) *+"(?:[^"]|"")*+"(?:(?= *(?:{edge}|$))(*SKIP)(*FAIL)|[^{edge}\n]*+)')
+    half_quoted = regex.compile(
+        rf'(?<=^|{edge}) *+"(?:[^"]|"")*+"(?:(?= *(?:{edge}|$))(*SKIP)(*FAIL)|[^{edge}\n]*+)'
+    )
     quoted = (half_quoted.sub(lambda cell: '"' + cell[0].replace('"', '""') + '"', line) for line in lines)
     rows = csv.reader(quoted, delimiter=separator, skipinitialspace=True)
     number = 1

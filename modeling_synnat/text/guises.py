@@ -47,9 +47,11 @@ class Wardrobe:
             if way is Way.WORDING:
                 guise = Guise(way, span.wording, span.sought or self._translations(span), span.values)
             elif way is Way.STAND_IN:
-                taken = {value for other in (*segment.spans, *guises) for value in other.values}
+                taken = set().union(*(s.values for s in segment.spans), *(g.values for g in guises))
                 shown = source + " ".join(other.shown for other in guises)
-                free = (g for g in self._stand_ins(span) if g.shown not in shown and taken.isdisjoint(g.values))
+                free = (
+                    g for g in self._stand_ins(span) if g.shown not in shown and taken.isdisjoint(g.values)
+                )
                 guise = next(free, None)
             elif way is Way.MARKER_AND_UNIT:
                 guise = Guise(way, f"{(marker := next(markers))} {span.unit_name}", marker)

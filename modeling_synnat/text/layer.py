@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from .alphabet import Alphabet
-from .attempts import Outcome, SegmentTranslator, TranslateSegments
+from .attempts import Outcome, SegmentTranslator, TranslateSegments, needs_no_finishing
 from .casing import Spellings
 from .languages import find_language
 from .laying import lay_marks
@@ -74,15 +74,29 @@ class TextLayer:
         self._planner = Planner(profile, glossary or {})
         self._translator = SegmentTranslator(profile)
 
-    def translate(self, texts: Sequence[str], model: TranslateSegments, join_lines: bool = True) -> list[Checked]:
+    def translate(
+        self, texts: Sequence[str], model: TranslateSegments, join_lines: bool = True
+    ) -> list[Checked]:
         """Return one translation for each text, with as many lines, its marks and its protected spans.
 
         `model` is called once with the segments of all texts (not at all if there are none), and again for
         those whose spans did not come through. With `join_lines`, a wrapped sentence is translated whole.
         """
+        # One plain sentence is the call where time counts most, and it rarely needs any of the steps.
+        if len(texts) == 1 and self._planner.is_plain(texts[0]):
+            outputs = model([texts[0]])
+            if needs_no_finishing(texts[0], outputs[0]):
+                return [Checked(outputs[0], False)]
+            return self._translate(texts, lambda _: outputs, join_lines)
+        return self._translate(texts, model, join_lines)
+
+    def _translate(self, texts: Sequence[str], model: TranslateSegments, join_lines: bool) -> list[Checked]:
         blocks: list[Block] = []
         plans = [
-            [(passage, self._planner.plan(passage.text, blocks)) for passage in self._passages(text, join_lines)]
+            [
+                (passage, self._planner.plan(passage.text, blocks))
+                for passage in self._passages(text, join_lines)
+            ]
             for text in texts
         ]
         segments = [segment for block in blocks for segment in block.segments if segment.for_model]
@@ -92,7 +106,9 @@ class TextLayer:
             done.append(self._assemble(block, outcomes, done))
         return [
             Checked(
-                "\n".join([passage.wrap("".join([done[n].text for n in numbers])) for passage, numbers in plan]),
+                "\n".join(
+                    [passage.wrap("".join([done[n].text for n in numbers])) for passage, numbers in plan]
+                ),
                 any(done[n].guessed for _, numbers in plan for n in numbers),
             )
             for plan in plans
@@ -108,10 +124,14 @@ class TextLayer:
         for segment in block.segments:
             translation, is_guess = next(outcomes) if segment.for_model else Outcome(segment)
             spans = [s if s.inner is None else s._replace(text=done[s.inner].text) for s in translation.spans]
-            guessed |= is_guess or any(s.doubtful or (s.inner is not None and done[s.inner].guessed) for s in spans)
+            guessed |= is_guess or any(
+                s.doubtful or (s.inner is not None and done[s.inner].guessed) for s in spans
+            )
             pieces.append((segment, Segment(translation.text.replace("'", block.apostrophe), spans)))
         if not block.marks:
             return Checked("".join([translation.written() for _, translation in pieces]), guessed)
         marks = [m if m.inner is None else m._replace(text=done[m.inner].text) for m in block.marks]
         text, is_guess = lay_marks(pieces, marks, self._profile.aligner)
-        return Checked(text, guessed or is_guess or any(m.inner is not None and done[m.inner].guessed for m in marks))
+        return Checked(
+            text, guessed or is_guess or any(m.inner is not None and done[m.inner].guessed for m in marks)
+        )

@@ -66,7 +66,8 @@ def lay_marks(
 
 
 def _insert(text: str, marks: Iterable[_Placed]) -> str:
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for mark in marks:
         parts += text[done : mark.offset], mark.text
         done = mark.offset
@@ -141,7 +142,9 @@ class _Piece:
     def _words_within(self, pair: _Pair) -> range:
         start, end = self._bounds(pair)
         first = bisect_right(self._sources, start, key=lambda word: word.end)
-        return range(first, bisect_left(self._sources, end, key=lambda word: word.start) if start < end else 0)
+        return range(
+            first, bisect_left(self._sources, end, key=lambda word: word.start) if start < end else 0
+        )
 
     def _place_pair(self, pair: _Pair, owners: list[_Pair | None]) -> dict[int, _Placed]:
         inside = self._words_within(pair)

@@ -63,9 +63,13 @@ class Segment(NamedTuple):
 
     def slots(self) -> list[int]:
         """Return the offset of each span's slot."""
+        if not self.spans:
+            return []
         return [offset - 1 for offset in accumulate(len(text) + 1 for text in self.text.split(SLOT)[:-1])]
 
     def divide(self, offsets: Sequence[int]) -> list["Segment"]:
+        if not offsets:
+            return [Segment(self.text, self.spans)]
         pieces, used = [], 0
         for start, end in zip([0, *offsets], [*offsets, len(self.text)], strict=True):
             count = self.text.count(SLOT, start, end)

@@ -43,7 +43,11 @@ def read_numeral(
     """
     if numeral.isdigit() and numeral.isascii() and len(numeral) <= _MAX_DIGITS:
         return Decimal(numeral), numeral
-    if not (source and target) or len(numeral) > _MAX_DIGITS or (_ADDRESS.fullmatch(numeral) and not measured):
+    if (
+        not (source and target)
+        or len(numeral) > _MAX_DIGITS
+        or (_ADDRESS.fullmatch(numeral) and not measured)
+    ):
         return numeral, numeral
     parts = _RANGE.split(numeral)
     numbers = [match for part in parts[::2] if (match := _well_formed(source).fullmatch(part))]

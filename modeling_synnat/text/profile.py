@@ -47,6 +47,14 @@ class Profile:
     def may_hold_number(self, source_text: str) -> bool:
         return self._number_hint.search(source_text.casefold()) is not None
 
+    def may_give_digits(self, source_text: str) -> bool:
+        """Tell whether digits in the translation could be right although no quantity was read."""
+        return (
+            not self.has_rules
+            or self.may_hold_number(source_text)
+            or re.search(self.source.other_numbers, source_text.lower()) is not None
+        )
+
     @cached_property
     def _number_hint(self) -> re.Pattern[str]:
         if not self.has_rules:

@@ -1,6 +1,7 @@
 """Numbers, measures, ordinals, clock times and dates: read into values, and written for a language."""
 
 import datetime
+import re
 from collections.abc import Hashable, Iterator
 from decimal import Decimal
 
@@ -41,12 +42,16 @@ class QuantityReader:
         # German adds an n in the dative.
         unit = rf"(?:\s?(?P<name>(?i:{any_of(self._symbols)}))n?(?!-\w)|\s?(?P<symbol>{UNIT_SYMBOL}))"
         self.unit = lazy_pattern(rf"{unit}(?!\w)")
+        # The pattern is slow, so it is tried only where a quantity can begin.
+        words = [*rules.number_parts, *rules.clock_parts, *self._months, *rules.words_before_numbers]
+        starts = any_of({word[:3].lower() for word in words})
+        self._start = re.compile(rf"(?i)(?<!\d)\d|[^\w\s.,;!?](?=\s?\S?\d)|\b(?:{starts})")
         self._pattern = lazy_pattern(
             rf"(?(DEFINE)(?<below_hundred>(?i:{rules.below_hundred}))(?<cardinal>(?i:{rules.cardinal}))"
             rf"(?<ordinal>{rules.ordinal})(?<minutes>[0-5]?\d|(?&below_hundred)\b)"
             rf"(?<month_name>(?:{any_of(self._months)})(?:(?<=\b\w{{3,4}})\.)?)"
             r"(?<hours>(?:2[0-4]|[01]?\d)(?!\d)|(?&below_hundred)\b))"
-            r"(?<![\p{Latin}\d_])(?=\S)(?:"
+            rf"(?<![\p{{Latin}}\d_])(?:"
             rf"(?P<DATE>{rules.date})"
             rf"|(?P<TIME>{rules.clock}|(?P<hour>[01]?\d|2[0-4]):(?P<plus>[0-5]\d)(?![-–:.,]?\d))"
             rf"|(?P<ORDINAL>{rules.digit_ordinal}|(?P<words>(?&ordinal)))"
@@ -60,10 +65,10 @@ class QuantityReader:
 
     def find(self, text: str, *, certain: bool) -> Iterator[Span]:
         """Yield the quantities of `text`. With `certain`, leave out words that often mean something else."""
-        for match in self._pattern.finditer(text):
+        read = {"NUMBER": self._number, "ORDINAL": self._ordinal, "TIME": self._time, "DATE": self._date}
+        for match in self._matches(text):
             if certain and match["words"] and self._is_unclear(match):
                 continue
-            read = {"DATE": self._date, "TIME": self._time, "ORDINAL": self._ordinal, "NUMBER": self._number}
             kind = next(name for name in read if match[name])
             found = Span(match.start(), match.end(), match[0], Kind[kind], wording=match[0])
             span = read[kind](match, found)
@@ -76,6 +81,14 @@ class QuantityReader:
                     span = span._replace(kind=Kind.NUMBER, text=match["digits"])
                 span = span._replace(end=span.end - 1, wording=span.wording.removesuffix("."))
             yield span
+
+    def _matches(self, text: str) -> Iterator[regex.Match[str]]:
+        offset = 0
+        while start := self._start.search(text, offset):
+            match = self._pattern.match(text, start.start())
+            offset = match.end() if match else start.end()
+            if match:
+                yield match
 
     def _is_day(self, match: regex.Match[str]) -> bool:
         return self._word_before(match).lower() in ("am", "zum", "vom")
@@ -128,7 +141,7 @@ class QuantityReader:
         values: list[Hashable] = [(is_negative, value, scale)]
         if isinstance(value, Decimal):
             values = [-value * scale if is_negative else value * scale]
-            if not symbol and not match["prefix"] and values[0] in range(25):
+            if not symbol and not match["prefix"] and 0 <= value <= 24 and value % 1 == 0 and scale == 1:
                 values += _clock_values(int(value) * 60, exact=False)  # "Um acht" is "at eight o'clock".
         is_small = match["digits"] is None or (len(match["digits"]) <= 2 and match["digits"].isascii())
         synonyms = self._target.number_synonyms.get(values[0]) if match["words"] else None  # type: ignore[call-overload]
@@ -147,7 +160,7 @@ class QuantityReader:
         if self._label.fullmatch(word):
             return not match["digits"].isdigit()
         # Where nouns have no capitals, one marks a name: Python 3.11. Copied, that cannot be misread.
-        is_product = self._source.code == "en" and (word == SLOT or word.isalpha() and not word.islower())
+        is_product = self._source.code == "en" and (word == SLOT or (word.isalpha() and not word.islower()))
         has_decimals = "," not in match["digits"] and len(match["digits"].partition(".")[2]) in (1, 2)
         return is_product and has_decimals and word.lower() not in self._source.function_words
 
@@ -158,7 +171,9 @@ class QuantityReader:
     def _time(self, match: regex.Match[str], span: Span) -> Span | None:
         hour = self._count(match["hour"])
         groups = match.capturesdict()
-        plus, minus, towards = (sum(map(self._count, groups.get(n, ()))) for n in ("plus", "minus", "towards"))
+        plus, minus, towards = (
+            sum(map(self._count, groups.get(n, ()))) for n in ("plus", "minus", "towards")
+        )
         period = "".join(groups.get("period", ())).lower()
         if hour > (12 if period else 24) or max(plus, minus) > 59 or not self._source.clock_parts:
             return None

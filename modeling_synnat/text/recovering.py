@@ -1,7 +1,7 @@
 """Finding a segment's spans in what the model wrote, and what it lost, changed or invented."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 import regex
 
@@ -59,7 +59,8 @@ class _Search:
         failed = frozenset(index for index, count in enumerate(self._counts) if count != 1) | self._garbled
         invented = self._take_out(left_over)
 
-        pieces, done = [], 0
+        pieces: list[str] = []
+        done = 0
         for start, end, marker in sorted(self._found):
             pieces += _PRIVATE_USE.sub(" ", self._output[done:start]), marker
             done = end
@@ -73,19 +74,32 @@ class _Search:
         if span.kind is Kind.TIME or (span.unit and way is not Way.WORDING):
             # It brings its own unit, so the model's goes.
             before = _CURRENCY_BEFORE.match(self._unclaimed, 0, start)
-            after = (self._profile.target_reader.unit if span.unit else _CLOCK_WORD).match(self._unclaimed, end)
-            start, end = before.start() if before else start, after.end() if after else end
+            after = (self._profile.target_reader.unit if span.unit else _CLOCK_WORD).match(
+                self._unclaimed, end
+            )
+            start, end = (
+                before.start() if self._is_added(before) else start,
+                after.end() if self._is_added(after) else end,
+            )
             if way is Way.MARKER_AND_UNIT and not (before or after):
                 self._garbled.add(index)
         self._found.append((start, end, MARKERS[index]))
         self._counts[index] += 1
         self._unclaimed = self._unclaimed[:start] + "\0" * (end - start) + self._unclaimed[end:]
 
+    def _is_added(self, unit: regex.Match[str] | None) -> TypeGuard[regex.Match[str]]:
+        return unit is not None and unit[0].strip() not in regex.findall(r"\w+|\S", self._segment.text)
+
     def _find_by_pattern(self, index: int) -> None:
         guise = self._guises[index]
         for match in regex.finditer(guise.sought, self._unclaimed):
             if guise.way is Way.WORDING:  # An ordinary word, which may well occur again.
-                self._claim(index, *match.span(), "" if self._spans[index].kind is Kind.TERM else match[0])
+                self._claim(
+                    index,
+                    match.start(),
+                    match.end(),
+                    "" if self._spans[index].kind is Kind.TERM else match[0],
+                )
                 break
             self._claim(index, *match.span())
 
@@ -116,13 +130,12 @@ class _Search:
             return "" if span.kind is Kind.NUMBER and _DIGIT.search(span.source) else written
         if quantity.kind is Kind.ORDINAL or span.kind is Kind.ORDINAL:
             return quantity.text * (quantity.kind is Kind.ORDINAL)  # Not "2th".
-        return written if span.easy or not span.unit and quantity.unit else ""
+        return written if span.easy or (not span.unit and quantity.unit) else ""
 
     def _take_out(self, left_over: list[Span]) -> int:
         """Put lost quantities in place of wrong ones, and remove invented digits. Return how many went."""
         lost = [i for i, span in enumerate(self._spans) if span.kind in QUANTITIES and not self._counts[i]]
-        # Where the source may spell a number in words that we do not read, digits can be right.
-        is_free = not self._profile.has_rules or self._profile.may_hold_number(self._segment.text)
+        is_free = self._profile.may_give_digits(self._segment.text)
         known = {value for guise in self._guises for value in guise.values}
         removed = 0
         for quantity in left_over:
@@ -135,7 +148,9 @@ class _Search:
                 self._found.append((quantity.start, quantity.end, ""))
                 removed += 1
         for index in lost:
-            units = self._profile.target_reader.unit.finditer(self._unclaimed) if self._spans[index].unit else ()
+            units = (
+                self._profile.target_reader.unit.finditer(self._unclaimed) if self._spans[index].unit else ()
+            )
             if unit := next((match for match in units if match["name"]), None):
                 self._claim(index, *unit.span("name"))
         return removed

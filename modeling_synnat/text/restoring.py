@@ -22,13 +22,15 @@ def restore(translation: str, source: str, spans: Sequence[Span], settled: Conta
     `source` is the masked segment. In `translation`, which is clean, `MARKERS[i]` stands for `spans[i]` any
     number of times. The model wrote the `settled` spans out itself, so the spaces around them are right.
     """
-    markers, slots = MARKERS[: len(spans)], Segment(source).slots()
+    markers, slots = MARKERS[: len(spans)], Segment(source, spans).slots()
     for marker, slot in zip(markers, slots, strict=True):
         translation = _place_once(translation, marker, source, slot)
     offsets = sorted(map(translation.index, markers))
     order = [markers.index(translation[offset]) for offset in offsets]
     # These mean what they do by their order.
-    order = _sort_among(order, {i for i, span in enumerate(spans) if span.positional or span.kind is Kind.TAG})
+    order = _sort_among(
+        order, {i for i, span in enumerate(spans) if span.positional or span.kind is Kind.TAG}
+    )
     texts = [
         translation[a + 1 : b] for a, b in zip([-1, *offsets], [*offsets, len(translation)], strict=True)
     ]

@@ -38,7 +38,8 @@ def split_blocks(line: Segment) -> list[Segment]:
 
 
 def split_bullets(block: Segment) -> list[Segment]:
-    return block.divide([matched(BULLETS, block.text).end()])
+    end = matched(BULLETS, block.text).end()
+    return block.divide([end]) if end else [Segment(""), block]
 
 
 class Segmenter:
@@ -60,13 +61,17 @@ class Segmenter:
                 if not _has_words(piece):
                     segments.append(piece)
                 elif self._is_translated(piece.text):
-                    segments.append(Segment(piece.text, [span._replace(text=span.source) for span in piece.spans]))
+                    segments.append(
+                        Segment(piece.text, [span._replace(text=span.source) for span in piece.spans])
+                    )
                     found_translated = True
                 else:
                     continues = continues or (number > 0 and piece.text.lstrip()[0].islower())
-                    segments += self._fitting(piece._replace(continues=continues, unfinished=piece is not pieces[-1]))
+                    segments += self._fitting(
+                        piece._replace(continues=continues, unfinished=piece is not pieces[-1])
+                    )
                     continues = False
-        return [segment for segment in segments if segment.text], found_translated
+        return segments, found_translated
 
     def _fitting(self, sentence: Segment) -> Iterator[Segment]:
         if not _has_words(sentence):
@@ -89,7 +94,8 @@ class Segmenter:
 
 def cut_before_spans(segment: Segment, indices: list[int]) -> list[Segment]:
     """Cut a segment of the model's before each of the given spans. Every other piece is a gap."""
-    slots, bounds = segment.slots(), []
+    slots = segment.slots()
+    bounds: list[int] = []
     for index in indices:
         bounds += len(segment.text[: slots[index]].rstrip()), slots[index]
     pieces = segment.divide(bounds)

@@ -17,7 +17,9 @@ _PRINTF = r"[-+#]?+\d*+(?:\.\d++)?+(?:ll?|hh?|z)?[A-Za-z@]"
 _PICTURE = r"\p{Extended_Pictographic}[\ufe0e\ufe0f\p{Emoji_Modifier}\U000e0020-\U000e007f]*+"
 _URL_CHARACTER = r"""[^\s\p{Cc}<>"`„“”«»()\[\]\p{Extended_Pictographic}，。、]"""
 _URL_TAIL = rf"(?:{_URL_CHARACTER}|\({_URL_CHARACTER}*+\)|\[\w*+\])*(?<![.,;:!?'’‘…*])"
-_LINK_TARGET = r"""\](?:\((?:[^()\s]|\([^()\s]*+\))++(?:\ (?:"[^"]{0,200}+"|'[^']{0,200}+'))?\)|\[(?!\^)[^\[\]]*+\])"""
+_LINK_TARGET = (
+    r"""\](?:\((?:[^()\s]|\([^()\s]*+\))++(?:\ (?:"[^"]{0,200}+"|'[^']{0,200}+'))?\)|\[(?!\^)[^\[\]]*+\])"""
+)
 _SCRIPTED = r"<(?:sub|sup)>[^<]{1,8}+</(?:sub|sup)>"
 _PYTHON_NAME = r"__(?:[A-Z_]+?|init|main|name|all|file|doc|str|repr|call|class|dict|version|future|pycache)__"
 
@@ -49,7 +51,7 @@ _SPAN = lazy_pattern(
       | (?P<WORD> [$%\#]?{_BRACES} | %[A-Z_]{{2,}}+% | %% | %(?:\d++\$|\(\w++\)){_PRINTF}
             | (?<!\d)%{_PRINTF} | %\d++ | \$[A-Za-z_]\w*+(?:\([^()]*+\))?
             | @\w[\w.]{{0,64}}+@[\w-]++(?:\.[\w-]++)++ )
-      | (?P<SYMBOL> [\p{{Co}}\u2581\ufffd]++ | \\[!-/:-@\[-`{{-~] )
+      | (?P<SYMBOL> [\p{{Co}}\u2581\ufffd]++ | \\[*_|\#\[\]()] )
       | (?P<EMOJI> (?:{_PICTURE}\u200d?|[\#*\d]\ufe0f?\u20e3|[\p{{Regional_Indicator}}\p{{Emoji_Modifier}}])++
             | (?<!\S)[:;]-?[()DP](?!\S) )
     )
@@ -74,7 +76,8 @@ _SPAN = lazy_pattern(
                     | (?<=\d)[\ \xa0\u2009\u202f]\d++(?!{_W}|\.\ |\ufe0f?\u20e3))*+
             | (?:[@\#]|(?<!\S)(?:--|:))\p{{L}}{_W}*+(?:-{_W}++)*+
             | {_W}++\(\) | \p{{L}}\(\w{{1,3}}\) | \p{{L}}{{1,3}}+(?:{_SCRIPTED}\p{{Lu}}*+)++
-            | (?:[\p{{L}}\u0300-\u036f]*+_++)[\p{{L}}\p{{N}}]{_W}*+ | \p{{Ll}}++\p{{Lu}}{_W}*+ | \p{{Latin}}{{80}}{_W}*+ )
+            | (?:[\p{{L}}\u0300-\u036f]*+_++)[\p{{L}}\p{{N}}]{_W}*+
+            | \p{{Ll}}++\p{{Lu}}{_W}*+ | \p{{Latin}}{{80}}{_W}*+ )
     )
     """
 )
@@ -102,7 +105,9 @@ def _find_spans(line: str) -> Iterator[Span]:
         if match["name"] and _BLOCK_TAG.fullmatch(match["name"]):
             kind = Kind.BREAK
         tag = _tag_of(match) if kind is Kind.TAG else ""
-        yield Span(*match.span(), text, kind, text, tag, positional=bool(_POSITIONAL.fullmatch(text)))
+        yield Span(
+            match.start(), match.end(), text, kind, text, tag, positional=bool(_POSITIONAL.fullmatch(text))
+        )
 
 
 def _tag_of(match: regex.Match[str]) -> str:
@@ -149,4 +154,6 @@ def _as_one_span(group: Segment) -> Segment:
     if kinds <= {Kind.TAG, *_PHRASES}:
         kind = min(kinds, key=(Kind.FOREIGN, Kind.TAG, Kind.EMOJI, Kind.SYMBOL).index)
     positional, doubtful = any(s.positional for s in group.spans), any(s.doubtful for s in group.spans)
-    return group.hide([Span(0, len(group.text), group.written(), kind, positional=positional, doubtful=doubtful)])
+    return group.hide(
+        [Span(0, len(group.text), group.written(), kind, positional=positional, doubtful=doubtful)]
+    )

@@ -15,7 +15,10 @@ _MARKUP = lazy_pattern(r"""</?\w[^<>]*+>|[*_"„“”«»‚‘’()\[\]]""")
 _ENDS_SENTENCE = lazy_pattern(r"(?r)[\p{Sentence_Terminal}…:]['\s\p{So}\p{Sk}\ufe0f]*+")
 _INNER_END = lazy_pattern(r"\p{L}{3}[.!?] \p{Lu}")
 # Cells, code and markup that ends a line.
-_NO_PROSE = lazy_pattern(r"\S.*\t|[|={};]\s*$|^\s*(?:[|<]/?(?:p|li|t[dhr]|div|h\d| )|```)|\| | = |(?:<br ?/?>|</(?:p|li|t[dh]|div|h\d)>|\\)\s*$")
+_NO_PROSE = lazy_pattern(
+    r"\S.*\t|[|={};]\s*$|^\s*(?:[|<]/?(?:p|li|t[dhr]|div|h\d| )|```)"
+    r"|\| | = |(?:<br ?/?>|</(?:p|li|t[dh]|div|h\d)>|\\)\s*$"
+)
 _BROKEN_WORD = lazy_pattern(r"(?r)\p{L}{2}[-\xad]")
 _SUSPENDED = ("und", "oder", "bzw.", "and", "or")  # Ein- und Ausgang
 _SPACE = lazy_pattern(" ")
@@ -39,7 +42,8 @@ class Passage(NamedTuple):
         start, end = matched(_MARGIN, masked.text).end(), len(masked.text.rstrip())
         start = max(start, matched(BULLETS, masked.text).end() + 1)
         spaces = [match.start() for match in _SPACE.finditer(masked.text, start, end)]
-        cuts, used, total = [], 0, sum(self.lengths)
+        cuts: list[int] = []
+        used, total = 0, sum(self.lengths)
         for number, length in enumerate(accumulate(self.lengths[: min(len(self.breaks), len(spaces))])):
             wanted, last = end * length / total, max(used, len(spaces) - len(self.breaks) + number)
             near = min(max(bisect_left(spaces, wanted), used), last)
@@ -99,7 +103,10 @@ class LineJoiner:
         if len(run) == 1:
             return []
         texts = list(map(_words, run))
-        evidence = [self._evidence(*lines, *words) for lines, words in zip(pairwise(run), pairwise(texts), strict=True)]
+        evidence = [
+            self._evidence(*lines, *words)
+            for lines, words in zip(pairwise(run), pairwise(texts), strict=True)
+        ]
         width = max(len(line.rstrip()) for line in run)
         is_prose = any(evidence) or any(map(_INNER_END.search, texts[:-1]))
         joins: list[bool] = []

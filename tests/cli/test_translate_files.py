@@ -47,7 +47,9 @@ def test_short_writes_lose_nothing(translator, source, monkeypatch):
 def test_a_full_file_is_an_error_also_when_unbuffered(translator, source, tmp_path):
     source.write_text("0123456789\n" * 1000)
     command = ["sh", "-c", 'ulimit -f 1; exec "$@" > out.txt', "sh", *TRANSLATE, source]
-    result = subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONUNBUFFERED": "1"}, capture_output=True)
+    result = subprocess.run(
+        command, cwd=tmp_path, env=os.environ | {"PYTHONUNBUFFERED": "1"}, capture_output=True
+    )
     assert result.returncode == 1 and result.stderr.count(b"\n") == 1
 
 
@@ -77,5 +79,7 @@ def test_a_closed_standard_output_is_one_line(source):
 
 def test_a_plain_sentence_loads_no_babel(translator):
     code = "import sys, modeling_synnat as m; m.Translator(engine='onnx').translate('Wo ist der Bahnhof?'); "
-    result = subprocess.run([sys.executable, "-c", code + "print('babel' in sys.modules)"], capture_output=True)
+    result = subprocess.run(
+        [sys.executable, "-c", code + "print('babel' in sys.modules)"], capture_output=True
+    )
     assert result.stdout.strip() == b"False"

@@ -23,5 +23,7 @@ def test_a_model_without_a_table_has_an_empty_lexicon(tmp_path):
 def test_a_marker_is_taught_for_a_whole_quantity():
     pair = "Im 2. Stock sind es -1,5 km.", "On the 2nd floor it is -1.5 km."
     as_hash = str.maketrans(dict.fromkeys(MARKERS, "#"))
-    marked = {tuple(text.translate(as_hash) for text in add_markers(*pair, {}, random.Random(n))) for n in range(50)}
+    marked = {
+        tuple(text.translate(as_hash) for text in add_markers(*pair, {}, random.Random(n))) for n in range(50)
+    }
     assert ("Im # Stock sind es #.", "On the # floor it is #.") in marked

@@ -98,7 +98,7 @@ def test_spans_survive_and_the_rest_is_translated(translator, text, kept, transl
         ("Name: Tom", "Name: Tom"),
         ("| Name | Preis | Menge |", r"\| Name \| Price \| \w+ \|"),
         ("Name\tPreis\tMenge", r"Name\tPrice\t\w+"),
-        ("Lies [den Text](docs/a.md \"Titel\") heute.", r'Read \[the text\]\(docs/a\.md "Titel"\) today\.'),
+        ('Lies [den Text](docs/a.md "Titel") heute.', r'Read \[the text\]\(docs/a\.md "Titel"\) today\.'),
         ("Lies [den Text][ref] heute.", r"Read \[the text\]\[ref\] today\."),
         ("Öffne das PDF.", r"Open the PDF\."),
         ("PDF", "PDF"),
@@ -124,7 +124,9 @@ def test_escapes_mean_what_the_plain_text_does(translator, text, plain):
 
 
 def test_placeholders_that_would_have_to_change_places_are_a_guess(translator):
-    swapped, in_order = translator.translate_checked(["%d Äpfel hat %s gekauft.", "%s hat %d Bücher gekauft."])
+    swapped, in_order = translator.translate_checked(
+        ["%d Äpfel hat %s gekauft.", "%s hat %d Bücher gekauft."]
+    )
     assert swapped.guessed and re.match("%d apples .*%s", swapped.text)
     assert in_order == ("%s bought %d books.", False)
 

@@ -120,7 +120,10 @@ def test_a_model_without_markers_gets_whole_sentences():
 
 def test_words_that_a_marker_costs_come_back_with_a_stand_in():
     layer = make_layer(lexicon=TinyLexicon(bitte="please", nicht="don't not", ändern="change"))
-    answers = {"Bitte ⓪ nicht ändern.": "Please don ⓪ change.", "Bitte Tom nicht ändern.": "Please don't change Tom."}
+    answers = {
+        "Bitte ⓪ nicht ändern.": "Please don ⓪ change.",
+        "Bitte Tom nicht ändern.": "Please don't change Tom.",
+    }
     assert checked("Bitte {file} nicht ändern.", answers, layer)[1] == ("Please don't change {file}.", False)
 
 
@@ -132,16 +135,32 @@ def test_a_lost_span_is_a_guess():
 def test_unnumbered_placeholders_keep_their_words_and_their_order():
     answers = {"Tom hat 47 Äpfel gekauft.": "Tom bought 47 apples."}
     assert checked("%s hat %d Äpfel gekauft.", answers)[1] == ("%s bought %d apples.", False)
-    answers = {"47 Äpfel hat Tom gekauft.": "Tom bought 47 apples.", "⓪ Äpfel hat": "⓪ apples has", "⓪ gekauft.": "⓪ bought."}
+    answers = {
+        "47 Äpfel hat Tom gekauft.": "Tom bought 47 apples.",
+        "⓪ Äpfel hat": "⓪ apples has",
+        "⓪ gekauft.": "⓪ bought.",
+    }
     assert checked("%d Äpfel hat %s gekauft.", answers)[1] == ("%d apples has %s bought.", True)
 
 
 @pytest.mark.parametrize(
     "span",
-    ["$t(nav.home)", '$t(n, {"count": 2})', "@anna@example.social", "PDF", "PDFs", "AT&T", "__init__", "run()"],
+    [
+        "$t(nav.home)",
+        '$t(n, {"count": 2})',
+        "@anna@example.social",
+        "PDF",
+        "PDFs",
+        "AT&T",
+        "__init__",
+        "run()",
+    ],
 )
 def test_syntax_and_acronyms_are_not_shown(span):
-    assert run(f"Nimm {span} mit.", {"Nimm ⓪ mit.": "Take ⓪ along."}) == (["Nimm ⓪ mit."], f"Take {span} along.")
+    assert run(f"Nimm {span} mit.", {"Nimm ⓪ mit.": "Take ⓪ along."}) == (
+        ["Nimm ⓪ mit."],
+        f"Take {span} along.",
+    )
 
 
 def test_capitals():
@@ -202,7 +221,9 @@ def test_a_small_ordinal_may_be_spelled_out():
 )
 def test_glossary_terms(text, expected):
     glossary = {"Läufer": "rotor", "Läufer Typ 300": "R300", "weg": "gone"}
-    layer = make_layer("de", None, glossary=glossary | {'"Start"-Taste': '"Start" button', "Geht’s": "Feeling"})
+    layer = make_layer(
+        "de", None, glossary=glossary | {'"Start"-Taste': '"Start" button', "Geht’s": "Feeling"}
+    )
     assert run(text, layer=layer)[1] == expected
 
 

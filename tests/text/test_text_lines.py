@@ -80,7 +80,10 @@ def test_an_open_pipe_is_answered_at_once(on_windows, monkeypatch):
     if on_windows:
         monkeypatch.setattr(lines.select, "select", Mock(side_effect=OSError("not a socket")))
     os.set_blocking(reading, False)  # A wrong wait for more input fails instead of hanging.
-    with WindowsPipe(reading) if on_windows else open(reading, "rb") as source, open(writing, "wb", buffering=0) as sink:
+    with (
+        WindowsPipe(reading) if on_windows else open(reading, "rb") as source,
+        open(writing, "wb", buffering=0) as sink,
+    ):
         batches = read_waiting_lines(source, "pipe")
         sink.write(b"eins\nzw")
         assert next(batches) == ["eins"]

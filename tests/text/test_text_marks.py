@@ -8,7 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from stand_ins import BACK, LAYER, LAYERS, TinyLexicon, answer, checked, garbage_model, make_layer, run
 
-LEXICON = TinyLexicon(ich="i", esse="eat", das="the", rote="red", brot="bread", nie="never", bahnhof="train station")
+LEXICON = TinyLexicon(
+    ich="i", esse="eat", das="the", rote="red", brot="bread", nie="never", bahnhof="train station"
+)
 KNOWING = make_layer(lexicon=LEXICON)
 
 
@@ -17,11 +19,14 @@ KNOWING = make_layer(lexicon=LEXICON)
     [
         ("Ich <b>esse</b> das <i>rote Brot</i> nie.", "I never <b>eat</b> the <i>red bread</i>."),
         ("Ich esse das rote Brot _nie_.", "I _never_ eat the red bread."),
-        ("Ich esse <a href='x y'>das **rote** Brot</a> nie.", "I never eat <a href='x y'>the **red** bread</a>."),
+        (
+            "Ich esse <a href='x y'>das **rote** Brot</a> nie.",
+            "I never eat <a href='x y'>the **red** bread</a>.",
+        ),
         ("Ich esse das rote <u>B</u>rot nie.", "I never eat the red <u>bread</u>."),
         ("**Ich esse das rote Brot nie.**", "**I never eat the red bread.**"),
         ("Ich esse das „rote“ Brot nie.", 'I never eat the "red" bread.'),
-        ("Ich esse das \\\"rote\\\" Brot nie.", 'I never eat the \\"red\\" bread.'),
+        ('Ich esse das \\"rote\\" Brot nie.', 'I never eat the \\"red\\" bread.'),
         ("Ich esse das [rote Brot](a_(b).md 'T') nie.", "I never eat the [red bread](a_(b).md 'T')."),
         ("Ich esse das \x1b[31mrote\x1b[0m Brot nie.", "I never eat the \x1b[31mred\x1b[0m bread."),
         ("Ich esse das rote Brot[^1] nie.", "I never eat the red bread[^1]."),
@@ -40,7 +45,10 @@ def test_one_word_may_become_two():
 
 
 def test_without_a_lexicon_spelling_is_evidence_and_position_a_guess():
-    answers = {"Heute ist das Museum leer.": "The museum is empty today.", "Das ist sehr gut.": "That is very good."}
+    answers = {
+        "Heute ist das Museum leer.": "The museum is empty today.",
+        "Das ist sehr gut.": "That is very good.",
+    }
     assert checked("Heute ist das *Museum* leer.", answers)[1] == ("The *museum* is empty today.", False)
     assert checked("Das ist *sehr* gut.", answers)[1] == ("That is *very* good.", True)
 
@@ -62,7 +70,11 @@ def test_an_aside_is_translated_alone(text, expected):
 
 
 def test_quotes_take_the_targets_style():
-    answers = {"Come here": "Komm her.", "he said.": "Er sagte.", "She said no to it.": "Sie sagte nein dazu."}
+    answers = {
+        "Come here": "Komm her.",
+        "he said.": "Er sagte.",
+        "She said no to it.": "Sie sagte nein dazu.",
+    }
     assert run('"Come here," he said.', answers, BACK)[1] == "„Komm her“, er sagte."
     assert run("“She said ‘no’ to it.”", answers, BACK)[1] == "„Sie sagte ‚nein‘ dazu.“"
     answers = {"Komm her": "Come here.", "sagte er.": "he said."}
@@ -130,7 +142,13 @@ def translate(words, said, layer):
 
 
 @settings(max_examples=300)
-@given(sentences, st.data(), st.sampled_from([("<b>", "</b>"), ("**", "**"), ("_", "_"), ("[", "](u)")]), outputs, layers)
+@given(
+    sentences,
+    st.data(),
+    st.sampled_from([("<b>", "</b>"), ("**", "**"), ("_", "_"), ("[", "](u)")]),
+    outputs,
+    layers,
+)
 def test_marking_a_word_changes_no_word(words, data, marks, said, layer):
     index = data.draw(st.integers(0, len(words) - 1))
     word, (opening, closing) = words[index].rstrip(",.:"), marks
@@ -144,8 +162,10 @@ def test_marking_a_word_changes_no_word(words, data, marks, said, layer):
 PAIRS = [("<b>", "</b>"), ("<i>", "</i>"), ("<a>", "</a>"), ("(", ")"), ("„", "“"), ("[", "]")]
 nested = st.recursive(
     sentences.map(" ".join),
-    lambda inner: st.lists(inner, min_size=2, max_size=3).map(" ".join)
-    | st.builds(lambda text, pair: text.join(pair), inner, st.sampled_from(PAIRS)),
+    lambda inner: (
+        st.lists(inner, min_size=2, max_size=3).map(" ".join)
+        | st.builds(lambda text, pair: text.join(pair), inner, st.sampled_from(PAIRS))
+    ),
     max_leaves=8,
 )
 

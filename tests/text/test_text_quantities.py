@@ -34,7 +34,10 @@ def written(text, layer):
         ("1980er", "1980s"),
         ("3. April 2025", "April 3, 2025"),
         ("2. Mai", "May 2"),
-        *[(same, same) for same in ["500 mg", "20 $", "$20", "7000044419", "007", "192.168.100.200", "1.2.3"]],
+        *[
+            (same, same)
+            for same in ["500 mg", "20 $", "$20", "7000044419", "007", "192.168.100.200", "1.2.3"]
+        ],
         *[(same, same) for same in ["2025-04-03", "+49 30 123 45 67", "21:19", "2:1", "1,2,3"]],
     ],
 )
@@ -165,16 +168,25 @@ noise = st.lists(st.sampled_from(["far", "⓪", "①", "7", "30 miles", "$5", "4
 
 @settings(max_examples=200)
 @given(
-    st.lists(st.tuples(st.integers(2, 10**7), st.sampled_from(["", ".5", ".250"]), st.sampled_from(list(UNITS))), min_size=1, max_size=4),
+    st.lists(
+        st.tuples(st.integers(2, 10**7), st.sampled_from(["", ".5", ".250"]), st.sampled_from(list(UNITS))),
+        min_size=1,
+        max_size=4,
+    ),
     st.lists(noise.map(lambda words: " so ".join(["Well", *words])), min_size=1),
     st.booleans(),
     st.booleans(),
 )
 def test_every_quantity_keeps_its_value_and_unit(quantities, outputs, from_german, has_markers):
     english = [f"{whole:,}{decimals}{UNITS[unit]}" for whole, decimals, unit in quantities]
-    german = [f"{whole:,}{decimals}".translate(str.maketrans(",.", ".,")) + unit for whole, decimals, unit in quantities]
+    german = [
+        f"{whole:,}{decimals}".translate(str.maketrans(",.", ".,")) + unit
+        for whole, decimals, unit in quantities
+    ]
     sources, targets = (german, english) if from_german else (english, german)
-    layer = make_layer(*(("de", "en") if from_german else ("en", "de")), **({} if has_markers else {"markers": ""}))
+    layer = make_layer(
+        *(("de", "en") if from_german else ("en", "de")), **({} if has_markers else {"markers": ""})
+    )
     [(result, _)] = layer.translate(["xyz " + " xyz ".join(sources)], garbage_model(outputs))
     numbers = re.compile(r"\d+(?:[.,]\d+)*")
     assert sorted(numbers.findall(result)) == sorted(numbers.findall(" ".join(targets)))

@@ -31,7 +31,10 @@ def test_a_wrapped_sentence_is_translated_whole(text, sentence):
 
 def test_the_translation_is_wrapped_with_the_same_margins():
     answers = {"I did not take the money.": "Ich habe das Geld nicht genommen."}
-    assert run("> I did not take \r\n> the money.", answers, BACK)[1] == "> Ich habe das Geld nicht \r\n> genommen."
+    assert (
+        run("> I did not take \r\n> the money.", answers, BACK)[1]
+        == "> Ich habe das Geld nicht \r\n> genommen."
+    )
 
 
 def test_a_line_break_never_falls_within_a_span():
@@ -64,7 +67,9 @@ def test_lines_that_stand_alone_are_not_joined(lines):
 LINES = ["Ich habe das", "Geld nicht", "genommen.", "", "- Nein", "  und so", "Liebe Anna,", "ver-", "Gut."]
 
 
-@given(st.lists(st.lists(st.sampled_from(LINES), min_size=1), min_size=1), st.sampled_from(["a", "a b c d e"]))
+@given(
+    st.lists(st.lists(st.sampled_from(LINES), min_size=1), min_size=1), st.sampled_from(["a", "a b c d e"])
+)
 def test_batches_change_nothing_and_lines_are_as_many(batches, output):
     lines = [line for batch in batches for line in batch]
     parts = ["\n".join(batch) for batch in LAYER.line_joiner.regroup(batches)]

@@ -1,4 +1,5 @@
 """English. Its abbreviations are translated into German."""
+# ruff: noqa: SIM905
 
 from .rules import Language
 
@@ -18,14 +19,15 @@ _YEAR = r"(?:,?\s(?P<year>[12]\d{3}))?"
 ENGLISH = Language(
     function_words=frozenset(
         """the a an this that these those my your his her its our their some any no every each all both many
-        more most either neither everyone everything someone something nobody nothing i you he she it we they me him us them what who which where when why how there here in on at
-        of to for from with without by about around after before over under between into through during since
-        until up only nearly almost and or but if because while although as than so also then now today
-        yesterday very just not never please thank thanks yes am is are was were be been have has had do does
-        did will would can could should must might add use take i'm i'd i'll i've it's that's what's there's
-        he's she's you're we're they're let's don't doesn't didn't isn't aren't wasn't can't won't""".split()
+        more most either neither everyone everything someone something nobody nothing i you he she it we
+        they me him us them what who which where when why how there here in on at of to for from with
+        without by about around after before over under between into through during since until up only
+        nearly almost and or but if because while although as than so also then now today yesterday very
+        just not never please thank thanks yes am is are was were be been have has had do does did will
+        would can could should must might add use take i'm i'd i'll i've it's that's what's there's he's
+        she's you're we're they're let's don't doesn't didn't isn't aren't wasn't can't won't""".split()
     ),
-    always_capitalised=frozenset("I I'm I'd I'll I've".split()),
+    always_capitalised=frozenset(["I", "I'm", "I'd", "I'll", "I've"]),
     dangling=r"\b(?:the|an?|my|your|our|their|its|of|and|or|but|than|if|when|because|(?:Mrs?|Ms|Dr|Prof)\."
     r"|(?<=(?:\S+\s){3})(?:to|for|from|at|by|in))",  # Not the label "Sign in".
     greeting=r"(?:Dear|Hello|Hi|Hey|Good|Thanks|Cheers|Sincerely|Yours)\b|.*\b(?:[Rr]egards|wishes),",
@@ -49,8 +51,8 @@ ENGLISH = Language(
         **{
             word: value
             for value, word in enumerate(
-                """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
-                sixteen seventeen eighteen nineteen""".split()
+                """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+                fifteen sixteen seventeen eighteen nineteen""".split()
             )
         },
         # Without their y, so that they also begin the ordinals.
@@ -68,14 +70,20 @@ ENGLISH = Language(
     not_a_number=r"(?<=\b(?i:half|of|a|one|two|to|I)[\s-])(?:a\s|second|\w+th\b|third)"
     r"|(?:first|second|third|\w+th),|(?<=\b(?i:several|few|many|some)\s)(?:hundred|thousand)\b",
     number_endings="fold",
-    number_hints=r"o['’]clock|[mb]illion|trillion|quarter|dozen|noon|midnight|twice|centur",
+    number_hints="[mb]illion|trillion",
+    other_numbers="quarter|dozen|noon|midnight|twice|centur|decade|fortnight",
+    words_before_numbers=("minus", "a ", "the"),
     number_synonyms={
         0: "no|nothing|nil",
         2: "both|twice|couple|pair|double",
         3: "triple",
         12: "dozen|noon|midnight",
     },
-    scales={10**6: ("million", "million"), 10**9: ("billion", "billion", "bn"), 10**12: ("trillion", "trillion")},
+    scales={
+        10**6: ("million", "million"),
+        10**9: ("billion", "billion", "bn"),
+        10**12: ("trillion", "trillion"),
+    },
     unit_names={"kilo": "kg", "kilos": "kg", "ton": "t", "tons": "t"},
     labels=r"version|release|build|chapter|section|article|paragraph|clause|rule|step|table|figure|item|exercise"
     r"|no\.|fig\.|sec\.|ver\.|ip|address",

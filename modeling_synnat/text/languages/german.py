@@ -1,11 +1,14 @@
 """German. Its abbreviations are translated into English."""
+# ruff: noqa: SIM905
 
 from .rules import Language
 
 _DETERMINER = r"(?:d(?:e[mnrs]|ie|as)|(?:[mdsk]?ein|ihr|unser|euer|eur|dies|jed)(?:e[mnrs]?)?)"
 _FUSED = "(?:[ai]m|zu[mr]|vom|beim|[ai]ns|aufs|fürs)"  # A preposition with its article.
 _PREPOSITION = "(?:in|an|auf|aus|ab|bis|bei|mit|nach|seit|von|vor|zu|für|als|und|oder)"
-_BEFORE_ORDINAL = rf"(?<=\b(?i:{_DETERMINER}|{_FUSED}|{_PREPOSITION})\s|\p{{Lu}}\p{{Ll}}+s\s|^\s?|\d\.\s?[-–/,]\s?)"
+_BEFORE_ORDINAL = (
+    rf"(?<=\b(?i:{_DETERMINER}|{_FUSED}|{_PREPOSITION})\s|\p{{Lu}}\p{{Ll}}+s\s|^\s?|\d\.\s?[-–/,]\s?)"
+)
 _ONES = "ein|zwei|zwo|drei|vier|fünf|sechs|sieben|acht|neun"
 _TENS = "zwanzig|drei(?:ß|ss)ig|vierzig|fünfzig|sechzig|siebzig|achtzig|neunzig"
 _HUNDREDS = "(?:(?&below_hundred)?hundert(?:(?:und)?(?&below_hundred))?|(?&below_hundred))"
@@ -16,18 +19,18 @@ _COUNTS_NOTHING = r"(?!\s\p{Lu}|[.,:]\d|\s?%)"
 
 GERMAN = Language(
     function_words=frozenset(
-        """der die das dem den des ein eine einem einen einer eines kein keine keinen keinem keiner dies diese
-        diesem diesen dieser dieses jede jeder jeden jedes alle alles viele mein meine meinem meinen meiner
-        dein deine deinen sein seine seinem seinen seiner ihr ihre ihrem ihren ihrer unser unsere unseren ich du
-        er sie es wir man mich mir dich dir ihn ihm ihnen uns euch sich was wer wen wem wie wo wann warum
-        welche welcher in im an am auf aus ab bei beim bis durch für gegen mit nach ohne seit über um unter von
-        vom vor zu zum zur zwischen und oder aber denn doch als also auch dass weil wenn ob obwohl während so da
-        dann danach dabei damit daher damals darum dazu deshalb dort hier heute gestern jetzt nun nur noch schon
-        sehr nicht nie nichts leider bitte danke ja nein erst außerdem trotzdem bin bist ist sind war waren
-        habe hast hat haben hatte hatten wird werden wurde wurden kann kannst können muss müssen will soll
-        möchte gibt""".split()
+        """der die das dem den des ein eine einem einen einer eines kein keine keinen keinem keiner dies
+        diese diesem diesen dieser dieses jede jeder jeden jedes alle alles viele mein meine meinem meinen
+        meiner dein deine deinen sein seine seinem seinen seiner ihr ihre ihrem ihren ihrer unser unsere
+        unseren ich du er sie es wir man mich mir dich dir ihn ihm ihnen uns euch sich was wer wen wem wie
+        wo wann warum welche welcher in im an am auf aus ab bei beim bis durch für gegen mit nach ohne seit
+        über um unter von vom vor zu zum zur zwischen und oder aber denn doch als also auch dass weil wenn
+        ob obwohl während so da dann danach dabei damit daher damals darum dazu deshalb dort hier heute
+        gestern jetzt nun nur noch schon sehr nicht nie nichts leider bitte danke ja nein erst außerdem
+        trotzdem bin bist ist sind war waren habe hast hat haben hatte hatten wird werden wurde wurden kann
+        kannst können muss müssen will soll möchte gibt""".split()
     ),
-    always_capitalised=frozenset("Sie Ihnen Ihr Ihre Ihrem Ihren Ihrer".split()),
+    always_capitalised=frozenset(["Sie", "Ihnen", "Ihr", "Ihre", "Ihrem", "Ihren", "Ihrer"]),
     # "Ein" is mostly part of a verb there: Geben Sie das Passwort ein.
     dangling=rf"\b(?:(?!ein$)(?:{_DETERMINER}|{_FUSED})(?:\s\p{{Ll}}+e[mnrs]?|\s\d+\.)?"
     r"|in|für|von|ohne|gegen|seit|zwischen|und|oder|aber|als|dass|weil|wenn|sowie|Herrn?|Frau|Dr\.|Prof\.)",
@@ -80,8 +83,8 @@ GERMAN = Language(
         **{
             word: value
             for value, word in enumerate(
-                """null ein zwei drei vier fünf sechs sieben acht neun zehn elf zwölf dreizehn vierzehn fünfzehn
-                sechzehn siebzehn achtzehn neunzehn""".split()
+                """null ein zwei drei vier fünf sechs sieben acht neun zehn elf zwölf dreizehn vierzehn
+                fünfzehn sechzehn siebzehn achtzehn neunzehn""".split()
             )
         },
         **{"zwanzig": 20, "dreissig": 30, "vierzig": 40, "fünfzig": 50, "sechzig": 60, "siebzig": 70},
@@ -97,7 +100,9 @@ GERMAN = Language(
     r"|(?<=\bzu\s)sieben\b(?!\s\p{Lu})|(?<=\bund\s)achte|[Nn]ull\s(?:und\snichtig|Ahnung|Bock)"
     r"|(?<=\b(?:[Mm]ehrere|[Ee]inige|[Vv]iele|paar)n?\s)(?i:hundert|tausend)\b|(?<=[Uu]nter\s)vier\sAugen",
     number_endings=r"mal|fach|\p{Ll}{2,}ig(?:e[mnrs]?)?",
-    number_hints=r"eins\b|uhr\b|milli|billi|mio\b|mrd\b|halb|viertel|dutzend|mittag|mitternacht|jahrhundert|erste",
+    number_hints=r"eins\b|ein uhr|milli|billi",
+    other_numbers="halb|viertel|dutzend|mittag|mitternacht|hundert|erste|uhr|eins|zig",
+    words_before_numbers=("minus",),
     number_synonyms={0: "keine?", 2: "beide[nrs]?|doppelte?|paar|zweit", 3: "dritt", 12: "dutzend"},
     scales={
         10**6: ("Million", "Millionen", "Mio.", "Mio"),

@@ -31,7 +31,9 @@ class Language:
     ordinal: str = NEVER  # May call (?&cardinal) too.
     not_a_number: str = NEVER  # Matches where a number word starts that means something else.
     number_endings: str = NEVER  # What may be glued to a number: zwanzigjährig.
-    number_hints: str = NEVER  # Other starts of words that can translate into digits.
+    number_hints: str = NEVER  # In small letters, how a quantity shows that has no number above one.
+    other_numbers: str = NEVER  # Words that are not read, but may rightly translate into digits.
+    words_before_numbers: tuple[str, ...] = ()  # The other words with which a quantity can begin.
     number_synonyms: Mapping[int, str] = field(default_factory=dict)
     scales: Mapping[int, tuple[str, ...]] = field(default_factory=dict)  # Singular, plural, short forms.
     unit_names: Mapping[str, str] = field(default_factory=dict)  # Those that CLDR lacks, with its symbol.
