@@ -13,6 +13,7 @@ from .lifting import Mark, Role
 from .masking import Segment
 from .patterns import lazy_pattern, matched
 
+_QUOTE = lazy_pattern(r"\p{Quotation_Mark}")
 _PUNCTUATION = lazy_pattern(r"[.,;:!?…]*+")
 
 
@@ -101,13 +102,17 @@ class _Piece:
         pairs, holders = self._pair_up()
         owners: list[_Pair | None] = [None] * len(self._targets)
         placed = {}
-        # Those with the least freedom choose first.
-        for pair in sorted(pairs, key=lambda pair: (not pair.is_tied, pair.depth)):
+        for pair in sorted(pairs, key=self._turn):
             placed.update(self._place_pair(pair, owners))
         for number, (mark, holder) in enumerate(zip(self._marks, holders, strict=True)):
             if number not in placed:
                 placed[number] = self._place_after_word(number, mark, holder)
         return list(placed.values())
+
+    def _turn(self, pair: _Pair) -> tuple[bool, int, bool]:
+        """Pairs with the least freedom choose first, and quotation marks before markup, which means less."""
+        is_quote = pair.opener is not None and _QUOTE.fullmatch(self._marks[pair.opener].text)
+        return not pair.is_tied, pair.depth, not is_quote
 
     def _pair_up(self) -> tuple[list[_Pair], list[_Pair | None]]:
         """Return the pairs that hold a word, and for each mark the innermost of them around it."""

@@ -35,8 +35,8 @@ class QuantityReader:
         self._months = cldr.months(source) if with_rules else {}
         self._scales = {name: scale for scale, names in rules.scales.items() for name in names}
         # Read backwards, so that the usual word for a number wins.
-        words = reversed(list(self._target.number_parts.items()))
-        self._small_words: dict[Hashable, str] = {value: word for word, value in words if 2 <= value < 20}
+        parts = reversed(list(self._target.number_parts.items()))
+        self._small_words: dict[Hashable, str] = {value: word for word, value in parts if 2 <= value < 20}
         self._label = lazy_pattern(rf"(?i){rules.labels}|§+")
         self._not_a_number = lazy_pattern(rules.not_a_number)
         # German adds an n in the dative.
@@ -51,7 +51,7 @@ class QuantityReader:
             rf"(?<ordinal>{rules.ordinal})(?<minutes>[0-5]?\d|(?&below_hundred)\b)"
             rf"(?<month_name>(?:{any_of(self._months)})(?:(?<=\b\w{{3,4}})\.)?)"
             r"(?<hours>(?:2[0-4]|[01]?\d)(?!\d)|(?&below_hundred)\b))"
-            rf"(?<![\p{{Latin}}\d_])(?:"
+            r"(?<![\p{Latin}\d_])(?:"
             rf"(?P<DATE>{rules.date})"
             rf"|(?P<TIME>{rules.clock}|(?P<hour>[01]?\d|2[0-4]):(?P<plus>[0-5]\d)(?![-–:.,]?\d))"
             rf"|(?P<ORDINAL>{rules.digit_ordinal}|(?P<words>(?&ordinal)))"
@@ -60,6 +60,7 @@ class QuantityReader:
             rf"(?:(?P<decade>(?<=\d0)(?:{any_of(rules.decade_endings)}))"
             rf"|(?:\s?(?P<scale>{any_of(self._scales)}))?{unit}?))"
             rf")(?:(?![\p{{L}}\d])|(?<=\W)|(?P<ending>(?={rules.number_endings})))"
+            # Digits with anything else glued to them, such as a model's "for7".
             rf"|(?<![\p{{Lu}}\d_])(?P<NUMBER>(?P<prefix>)(?P<digits>{NUMERAL}))"
         )
 
@@ -144,7 +145,7 @@ class QuantityReader:
             if not symbol and not match["prefix"] and 0 <= value <= 24 and value % 1 == 0 and scale == 1:
                 values += _clock_values(int(value) * 60, exact=False)  # "Um acht" is "at eight o'clock".
         is_small = match["digits"] is None or (len(match["digits"]) <= 2 and match["digits"].isascii())
-        synonyms = self._target.number_synonyms.get(values[0]) if match["words"] else None  # type: ignore[call-overload]
+        synonyms = self._target.number_synonyms.get(values[0]) if match["words"] else None
         return span._replace(
             text=text,
             values=tuple(values),

@@ -74,13 +74,10 @@ class _Search:
         if span.kind is Kind.TIME or (span.unit and way is not Way.WORDING):
             # It brings its own unit, so the model's goes.
             before = _CURRENCY_BEFORE.match(self._unclaimed, 0, start)
-            after = (self._profile.target_reader.unit if span.unit else _CLOCK_WORD).match(
-                self._unclaimed, end
-            )
-            start, end = (
-                before.start() if self._is_added(before) else start,
-                after.end() if self._is_added(after) else end,
-            )
+            unit = self._profile.target_reader.unit if span.unit else _CLOCK_WORD
+            after = unit.match(self._unclaimed, end)
+            start = before.start() if self._is_added(before) else start
+            end = after.end() if self._is_added(after) else end
             if way is Way.MARKER_AND_UNIT and not (before or after):
                 self._garbled.add(index)
         self._found.append((start, end, MARKERS[index]))
@@ -94,12 +91,8 @@ class _Search:
         guise = self._guises[index]
         for match in regex.finditer(guise.sought, self._unclaimed):
             if guise.way is Way.WORDING:  # An ordinary word, which may well occur again.
-                self._claim(
-                    index,
-                    match.start(),
-                    match.end(),
-                    "" if self._spans[index].kind is Kind.TERM else match[0],
-                )
+                is_term = self._spans[index].kind is Kind.TERM
+                self._claim(index, match.start(), match.end(), "" if is_term else match[0])
                 break
             self._claim(index, *match.span())
 

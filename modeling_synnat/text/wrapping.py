@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from .languages import Language
+from .lines import clean
 from .patterns import lazy_pattern, matched
 from .segments import BULLETS
 from .spans import mask_spans
@@ -92,11 +93,7 @@ class LineJoiner:
             yield run
 
     def _ends_sentence(self, words: str) -> bool:
-        if not _ENDS_SENTENCE.match(words):
-            return False
-        last = words.rpartition(" ")[2]
-        goes_on = last in self._language.abbreviations and last not in ("usw.", "etc.") and last.islower()
-        return not (goes_on or words.endswith(("z. B.", "z.B.", "e.g.")) or self._dangling.match(words))
+        return bool(_ENDS_SENTENCE.match(words)) and not self._dangling.match(words)
 
     def _joins(self, run: list[str]) -> list[bool]:
         """Tell for each line but the last whether the next one continues it."""
@@ -114,8 +111,8 @@ class LineJoiner:
             line, following = run[number].rstrip(), texts[number + 1].partition(" ")[0]
             is_full = width <= _MAX_WIDTH and len(line) + 1 + len(following) > width - 3
             begins_clause = self._language.opens_sentence(texts[number].partition(" ")[0])
-            is_remainder = begins_clause and 2 * len(texts[number + 1]) < len(line)
-            is_likely = is_full and ((is_prose and width >= _PROSE_WIDTH) or is_remainder)
+            is_remainder = 2 * len(texts[number + 1]) < len(line) or texts[number + 1].count(" ") < 2
+            is_likely = is_full and ((is_prose and width >= _PROSE_WIDTH) or (begins_clause and is_remainder))
             # Text without capitals is a tokenised corpus or a chat, where a small letter proves nothing.
             may_start = (number and joins[-1]) or not texts[number].islower()
             joins.append(bool(may_start and (strong or (strong is not None and is_likely))))
@@ -150,7 +147,7 @@ class LineJoiner:
 
 
 def _words(line: str) -> str:
-    return _MARKUP.sub("", line[matched(_MARGIN, line).end() :]).strip()
+    return clean(_MARKUP.sub("", line[matched(_MARGIN, line).end() :]))
 
 
 def _as_passage(lines: list[str]) -> Passage:

@@ -68,6 +68,7 @@ def brackets_and_quotes(text: str) -> Counter[str]:
 
 def numbers_and_units(text: str) -> Counter[str]:
     """Numbers of three digits or more, and any with a common symbol. Shorter ones may become words."""
+    text = re.sub(r"\b\d\d?\.\d\d?\.", "", text)  # So does the month of a date.
     found = re.findall(r"\d[\d.,]* ?(?:[%€$£]|(?:[kcm]?m|[km]?g)\b)|\d[\d.,]+\d(?![\d.,]* Uhr)", text)
     return Counter(re.sub("[., ]", "", quantity) for quantity in found)
 

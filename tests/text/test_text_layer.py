@@ -70,6 +70,12 @@ def test_the_model_sees_the_clean_form():
     assert run("Das E‑Auto geht’s an.")[0] == ["Das E-Auto geht's an."]
 
 
+@pytest.mark.parametrize("output", ["It is fine.", "it is fine.", "It is 42 (fine).", "It  is ⓪ fine!", ""])
+def test_a_sentence_alone_is_translated_as_in_a_list(output):
+    model = garbage_model([output])
+    assert LAYER.translate(["Es ist gut."], model) * 2 == LAYER.translate(["Es ist gut."] * 2, model)
+
+
 def test_all_texts_share_one_call():
     calls = []
     results = LAYER.translate(

@@ -20,6 +20,8 @@ PROSE = (
         ("> Ich habe das Geld\n> nicht.", "Ich habe das Geld nicht."),
         ("Ich habe das Fahr-\nrad nicht.", "Ich habe das Fahrrad nicht."),
         ("Hier sind Ein-\nund Ausgang.", "Hier sind Ein- und Ausgang."),
+        ("Ich habe gestern\nGeld verloren.", "Ich habe gestern Geld verloren."),
+        ("Ich\xa0habe\xa0Geld\nverloren.", "Ich habe Geld verloren."),
         ("Er sah Dr.\nRoth nicht.", "Er sah Dr. Roth nicht."),
         ("Ich habe <b>das\nGeld</b> nicht.", "Ich habe das Geld nicht."),
     ],

@@ -28,7 +28,7 @@ ENGLISH = Language(
         she's you're we're they're let's don't doesn't didn't isn't aren't wasn't can't won't""".split()
     ),
     always_capitalised=frozenset(["I", "I'm", "I'd", "I'll", "I've"]),
-    dangling=r"\b(?:the|an?|my|your|our|their|its|of|and|or|but|than|if|when|because|(?:Mrs?|Ms|Dr|Prof)\."
+    dangling=r"\b(?:the|an?|my|your|our|their|its|of|and|or|but|than|if|when|because|(?:Mrs?|Ms|Dr|Prof|e\.g|i\.e|vs)\."
     r"|(?<=(?:\S+\s){3})(?:to|for|from|at|by|in))",  # Not the label "Sign in".
     greeting=r"(?:Dear|Hello|Hi|Hey|Good|Thanks|Cheers|Sincerely|Yours)\b|.*\b(?:[Rr]egards|wishes),",
     quotes={'"': '""', "'": "''"},  # Straight, like the apostrophes that models write.

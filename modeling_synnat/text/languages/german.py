@@ -33,7 +33,8 @@ GERMAN = Language(
     always_capitalised=frozenset(["Sie", "Ihnen", "Ihr", "Ihre", "Ihrem", "Ihren", "Ihrer"]),
     # "Ein" is mostly part of a verb there: Geben Sie das Passwort ein.
     dangling=rf"\b(?:(?!ein$)(?:{_DETERMINER}|{_FUSED})(?:\s\p{{Ll}}+e[mnrs]?|\s\d+\.)?"
-    r"|in|für|von|ohne|gegen|seit|zwischen|und|oder|aber|als|dass|weil|wenn|sowie|Herrn?|Frau|Dr\.|Prof\.)",
+    r"|in|für|von|ohne|gegen|seit|zwischen|und|oder|aber|als|dass|weil|wenn|sowie|Herrn?|Frau"
+    r"|(?:Dr|Prof|Nr|z\. ?B|d\. ?h|ca|bzw|bspw|inkl|ggf|evtl|vgl)\.)",
     greeting=r"(?:Liebe[rs]?|Sehr geehrte[rs]?|Hallo|Hi|Moin|Servus|Guten|Werte[rs]?)\b|.*\bGr(?:üße?n?|uß),",
     quotes={'"': "„“", "'": "‚‘"},
     plural_endings=("en", "e", "n", "s", "er"),

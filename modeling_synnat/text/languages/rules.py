@@ -1,6 +1,6 @@
 """What the layer knows about a language, beyond what CLDR says."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 
 from ..patterns import NEVER, lazy_pattern
@@ -34,7 +34,7 @@ class Language:
     number_hints: str = NEVER  # In small letters, how a quantity shows that has no number above one.
     other_numbers: str = NEVER  # Words that are not read, but may rightly translate into digits.
     words_before_numbers: tuple[str, ...] = ()  # The other words with which a quantity can begin.
-    number_synonyms: Mapping[int, str] = field(default_factory=dict)
+    number_synonyms: Mapping[Hashable, str] = field(default_factory=dict)
     scales: Mapping[int, tuple[str, ...]] = field(default_factory=dict)  # Singular, plural, short forms.
     unit_names: Mapping[str, str] = field(default_factory=dict)  # Those that CLDR lacks, with its symbol.
     labels: str = NEVER  # Words after which a number is a name: version 2.5.
