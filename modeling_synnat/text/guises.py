@@ -92,7 +92,7 @@ class Wardrobe:
 
             for shown, sought in zip(weekdays(source), weekdays(target), strict=True):
                 yield Guise(Way.STAND_IN, shown, rf"\b{sought}s?\b")
-        elif span.kind in QUANTITIES or _COUNT.fullmatch(span.text):
+        elif span.kind in QUANTITIES or _COUNT.fullmatch(span.text.partition(" ")[0]):
             ending = source.ordinal_endings["other"] if span.kind is Kind.ORDINAL else ""
             yield from (Guise(Way.STAND_IN, f"{number}{ending}", values=(number,)) for number in _NUMBERS)
         else:

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from .delimiters import DASH, QUOTES, Delimiter, find_delimiters
 from .languages import Language
-from .masking import SLOT, Kind, Segment, Span, join
+from .masking import SLOT, Kind, Segment, Span, fill, join
 from .patterns import lazy_pattern
 
 _ANY_WORD = lazy_pattern(rf"[\p{{L}}\p{{N}}{SLOT}]")
 _ENDING = lazy_pattern(r"(?<=\p{L}{3}\()-?\p{Ll}{1,5}")  # Datei(en)
-_TITLE = lazy_pattern(r"(?<=[\p{L}\d] .)(?P<first>\p{Lu}\p{Ll}*+) [^.!?]{1,200}+(?<!,)")
+_TITLE = lazy_pattern(r"(?P<first>\p{Lu}\p{Ll}*+) [^.!?]++(?<!,)")
+_MAX_TITLE = 300
+_WITHIN_SENTENCE = lazy_pattern(r"(?r)[\p{L}\d] ")
 _COMMA_AFTER_WORD = lazy_pattern(r"(?<![.!?].), ")
 _COMMA_OF_SPEECH = Segment(SLOT, [Span(0, 0, ",", Kind.BREAK, ",")])
 _SENTENCE_START = lazy_pattern(r"(?r)(?:^|[.!?:]) ?")
@@ -118,9 +120,11 @@ class _Lifter:
 
     def _hide_title(self, opener: Delimiter, closer: Delimiter) -> None:
         """A quotation with a grammar of its own stands in a word's place: Das Buch heißt „Der alte Mann“."""
-        title = _TITLE.match(self._text, opener.end, closer.start)
-        if title and title.end() == closer.start and self._source.opens_sentence(title["first"]):
-            inner = self._cut(opener.end, closer.start)
+        if closer.start - opener.end > _MAX_TITLE or not _WITHIN_SENTENCE.match(join(self._pieces[-2:]).text):
+            return
+        inner = self._cut(opener.end, closer.start)
+        title = _TITLE.fullmatch(fill(inner.text, (SLOT * (s.kind is not Kind.TAG) for s in inner.spans)))
+        if title and self._source.opens_sentence(title["first"]):
             span = Span(0, len(inner.text), inner.source(), Kind.WORD, inner=self._set_aside(inner, False))
             self._keep(inner.hide([span]))
             self._read = closer.start

@@ -12,7 +12,7 @@ from .masking import QUANTITIES, Kind, Segment, Span
 from .patterns import lazy_pattern
 from .profile import Profile
 
-_DIGIT = lazy_pattern(r"\d")
+_DIGITS = lazy_pattern(r"\d+")
 # The model was shown no quotation marks or brackets, so it made up any that it wrote.
 _MADE_UP = lazy_pattern(r"""["„“”«»()\[\]]""")
 _PRIVATE_USE = lazy_pattern(r"\p{Co}")
@@ -30,7 +30,7 @@ class Recovered(NamedTuple):
 
 def recover(output: str, segment: Segment, guises: Sequence[Guise], profile: Profile) -> Recovered:
     output = _MADE_UP.sub("", clean(output))
-    if not guises and not _DIGIT.search(output):
+    if not guises and not _DIGITS.search(output):
         return Recovered(_tidy(output))
     return _Search(output, segment, guises, profile).run()
 
@@ -98,15 +98,18 @@ class _Search:
 
     def _find_by_value(self) -> list[Span]:
         """Return the quantities of the output that stand for no span."""
-        if not any(guise.values for guise in self._guises) and not _DIGIT.search(self._unclaimed):
+        if not any(guise.values for guise in self._guises) and not _DIGITS.search(self._unclaimed):
             return []
         left_over = []
         for quantity in self._profile.target_reader.find(self._unclaimed, certain=False):
             index = next((i for i in range(len(self._guises)) if self._stands_for(quantity, i)), None)
             if index is None:
                 left_over.append(quantity)
-            else:
+            elif self._guises[index].way is Way.WORDING or self._spans[index].unit or not quantity.unit:
                 self._claim(index, quantity.start, quantity.end, self._right_wording(quantity, index))
+            else:  # The unit after a stand-in is part of the sentence.
+                digits = _DIGITS.search(self._output, quantity.start, quantity.end)
+                self._claim(index, *(digits.span() if digits else (quantity.start, quantity.end)))
         return left_over
 
     def _stands_for(self, quantity: Span, index: int) -> bool:
@@ -119,8 +122,8 @@ class _Search:
         span, written = self._spans[index], self._output[quantity.start : quantity.end]
         if self._guises[index].way is not Way.WORDING or span.kind is Kind.DATE:
             return ""
-        if not _DIGIT.search(written):
-            return "" if span.kind is Kind.NUMBER and _DIGIT.search(span.source) else written
+        if not _DIGITS.search(written):
+            return "" if span.kind is Kind.NUMBER and _DIGITS.search(span.source) else written
         if quantity.kind is Kind.ORDINAL or span.kind is Kind.ORDINAL:
             return quantity.text * (quantity.kind is Kind.ORDINAL)  # Not "2th".
         return written if span.easy or (not span.unit and quantity.unit) else ""
@@ -132,7 +135,7 @@ class _Search:
         known = {value for guise in self._guises for value in guise.values}
         removed = 0
         for quantity in left_over:
-            has_digits, value = _DIGIT.search(quantity.wording), quantity.values[0]
+            has_digits, value = _DIGITS.search(quantity.wording), quantity.values[0]
             if "\0" in self._unclaimed[quantity.start : quantity.end] or (value == 1 and not has_digits):
                 continue
             if lost:

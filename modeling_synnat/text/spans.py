@@ -47,9 +47,10 @@ _SPAN = lazy_pattern(
       | (?P<ESCAPE> &(?:\#\d{{1,7}}+|\#[xX]\p{{AHex}}{{1,6}}+|[A-Za-z][A-Za-z\d]*+);
             | \\['"] | (?:\\u\p{{AHex}}{{4}})++ )
       | (?P<BREAK> (?:\\[nrt])++ | \|++ )
-        # Placeholders
-      | (?P<WORD> [$%\#]?{_BRACES} | %[A-Z_]{{2,}}+% | %% | %(?:\d++\$|\(\w++\)){_PRINTF}
-            | (?<!\d)%{_PRINTF} | %\d++ | \$[A-Za-z_]\w*+(?:\([^()]*+\))?
+        # Placeholders, with the unit of what they stand for
+      | (?P<WORD> (?:[$%\#]?{_BRACES} | %[A-Z_]{{2,}}+% | %% | %(?:\d++\$|\(\w++\)){_PRINTF}
+            | (?<!\d)%{_PRINTF} | %\d++ | \$[A-Za-z_]\w*+(?:\([^()]*+\))? )
+                (?:\ (?:{UNIT_SYMBOL})(?=[.,;:!?)]?(?!\S)))?
             | @\w[\w.]{{0,64}}+@[\w-]++(?:\.[\w-]++)++ )
       | (?P<SYMBOL> [\p{{Co}}\u2581\ufffd]++ | \\[*_|\#\[\]()] )
       | (?P<EMOJI> (?:{_PICTURE}\u200d?|[\#*\d]\ufe0f?\u20e3|[\p{{Regional_Indicator}}\p{{Emoji_Modifier}}])++
@@ -81,7 +82,7 @@ _SPAN = lazy_pattern(
     )
     """
 )
-_POSITIONAL = lazy_pattern(rf"%{_PRINTF}|\{{(?:[:!][^{{}}]*+)?\}}")
+_POSITIONAL = lazy_pattern(rf"%{_PRINTF}(?![A-Z_]*%)|\{{(?:[:!][^{{}}]*+)?\}}")
 _BLOCK_TAG = lazy_pattern(
     r"(?i)/?(?:p|div|br|hr|h[1-6]|[uod]l|li|d[dt]|table|t[rdh]|title|option|button|blockquote|section)"
 )
@@ -106,7 +107,7 @@ def _find_spans(line: str) -> Iterator[Span]:
             kind = Kind.BREAK
         tag = _tag_of(match) if kind is Kind.TAG else ""
         yield Span(
-            match.start(), match.end(), text, kind, text, tag, positional=bool(_POSITIONAL.fullmatch(text))
+            match.start(), match.end(), text, kind, text, tag, positional=bool(_POSITIONAL.match(text))
         )
 
 

@@ -110,9 +110,13 @@ class LineJoiner:
         for number, strong in enumerate(evidence):
             line, following = run[number].rstrip(), texts[number + 1].partition(" ")[0]
             is_full = width <= _MAX_WIDTH and len(line) + 1 + len(following) > width - 3
-            begins_clause = self._language.opens_sentence(texts[number].partition(" ")[0])
-            is_remainder = 2 * len(texts[number + 1]) < len(line) or texts[number + 1].count(" ") < 2
-            is_likely = is_full and ((is_prose and width >= _PROSE_WIDTH) or (begins_clause and is_remainder))
+            # Otherwise it may be a sentence that lacks its full stop, before a short one.
+            is_remainder = (
+                texts[number + 1].count(" ") < 3 and following not in self._language.always_capitalised
+            )
+            is_likely = is_full and (
+                (is_prose and width >= _PROSE_WIDTH) or (is_remainder and self._is_clause(texts[number]))
+            )
             # Text without capitals is a tokenised corpus or a chat, where a small letter proves nothing.
             may_start = (number and joins[-1]) or not texts[number].islower()
             joins.append(bool(may_start and (strong or (strong is not None and is_likely))))
@@ -124,6 +128,11 @@ class LineJoiner:
                 is_complete or (texts[number].count(" ") >= _PROSE_WORDS and bool(evidence[number]))
             )
         return joins
+
+    def _is_clause(self, text: str) -> bool:
+        """Labels and headings have few function words."""
+        first, *others = text.split(" ")
+        return self._language.opens_sentence(first) and not self._language.function_words.isdisjoint(others)
 
     def _evidence(self, line: str, following: str, words: str, next_words: str) -> bool | None:
         """Return True if the sentence surely goes on, False if it may, and None if it does not."""
@@ -139,11 +148,11 @@ class LineJoiner:
         ):
             return None
         first = next_words.partition(" ")[0]
-        if first[0].islower() or _BROKEN_WORD.match(words):
+        if first[0].islower():
             return True
         if self._language.opens_sentence(first) and first not in self._language.always_capitalised:
             return None
-        return words.endswith((",", ".")) or self._dangling.match(words) is not None
+        return words.endswith((",", ".", "-")) or self._dangling.match(words) is not None
 
 
 def _words(line: str) -> str:

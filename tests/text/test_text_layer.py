@@ -149,6 +149,11 @@ def test_unnumbered_placeholders_keep_their_words_and_their_order():
     assert checked("%d Äpfel hat %s gekauft.", answers)[1] == ("%d apples has %s bought.", True)
 
 
+def test_a_placeholder_keeps_its_unit():
+    answers = {"Tom zahlt 47 Euro.": "Tom pays 47 euros.", "Noch ⓪.": "⓪ to go."}
+    assert run("%s zahlt %d Euro. Noch {n} km.", answers)[1] == "%s pays %d euros. {n} km to go."
+
+
 @pytest.mark.parametrize(
     "span",
     [

@@ -85,6 +85,7 @@ def test_quotes_take_the_targets_style():
 def test_a_title_stands_in_a_words_place():
     answers = {"Der alte Mann": "The old man.", "Das Buch heißt ⓪.": "The book is called ⓪."}
     assert run("Das Buch heißt „Der alte Mann“.", answers)[1] == 'The book is called "The old man".'
+    assert run("Das Buch <b>heißt</b> „<i>Der</i> alte Mann“.", answers)[0] == list(answers)
 
 
 @pytest.mark.parametrize(

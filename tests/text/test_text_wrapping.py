@@ -66,7 +66,18 @@ def test_lines_that_stand_alone_are_not_joined(lines):
     assert run("\n".join(lines))[0] == [segment for line in lines for segment in run(line)[0]]
 
 
-LINES = ["Ich habe das", "Geld nicht", "genommen.", "", "- Nein", "  und so", "Liebe Anna,", "ver-", "Gut."]
+LINES = [
+    "Ich habe das",
+    "Geld nicht",
+    "genommen.",
+    "",
+    "- Nein",
+    "  und so",
+    "Liebe Anna,",
+    "ver-",
+    "Gut.",
+    "<img>",
+]
 
 
 @given(
