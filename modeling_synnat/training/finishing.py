@@ -9,8 +9,12 @@ from typing import Any
 from safetensors.torch import load_file, save_file
 
 from modeling_synnat.checkpoint.stored import CONFIG, Checkpoint
+from modeling_synnat.data.spellings import learn_spellings, load_spellings
+from modeling_synnat.data.word_table import learn_word_table
 from modeling_synnat.evaluation.scores import bleu
 from modeling_synnat.model.auto import load_weights
+from modeling_synnat.model.rules import LEXICON, SPELLINGS
+from modeling_synnat.runtime.lexicon import pack_lexicon
 from modeling_synnat.runtime.shortlist import Shortlist, get_shortlist, set_shortlist
 from modeling_synnat.training.arguments import TranslationArguments
 from modeling_synnat.training.blank_penalty import fit_blank_penalty
@@ -22,6 +26,15 @@ from modeling_synnat.training.trainer import TranslationTrainer
 _MAX_AVERAGING_LOSS = 1.0
 
 logger = logging.getLogger(__name__)
+
+
+def learn_words(model: Any, sources: list[str], targets: list[str], parent: Checkpoint | None) -> None:
+    """Gives a student what the text layer needs to know of its languages, on top of what its parent knew."""
+    if parent and parent.languages != (model.config.source_lang, model.config.target_lang):
+        parent = None
+    model.companions.put(SPELLINGS, learn_spellings(sources, load_spellings(parent) if parent else []))
+    inherited = parent.json_companion(LEXICON, {}) if parent else {}
+    model.companions.put(LEXICON, pack_lexicon(learn_word_table(sources, targets), inherited))
 
 
 def finish_model(

@@ -15,16 +15,15 @@ from modeling_synnat.checkpoint.stored import Checkpoint
 from modeling_synnat.data.corpus import Corpus, open_corpus
 from modeling_synnat.data.mixing import mix
 from modeling_synnat.data.packing import PackedCorpus, Unpacker, encode, pack_corpus, spread_sample
-from modeling_synnat.data.spellings import learn_spellings, load_spellings
 from modeling_synnat.data.tokenizer import load_tokenizer, train_tokenizer
 from modeling_synnat.evaluation.scores import score
 from modeling_synnat.model.auto import SynNATModel
-from modeling_synnat.model.rules import SPELLINGS, digest
+from modeling_synnat.model.rules import digest
 from modeling_synnat.text.markers import MARKERS
 from modeling_synnat.training.allocator import reuse_freed_memory
 from modeling_synnat.training.arguments import TranslationArguments, split_options
 from modeling_synnat.training.checkpoints import CheckpointKeeper
-from modeling_synnat.training.finishing import finish_model
+from modeling_synnat.training.finishing import finish_model, learn_words
 from modeling_synnat.training.models import build_model, model_settings
 from modeling_synnat.training.muon import Muon
 from modeling_synnat.training.trainer import TranslationTrainer
@@ -91,8 +90,7 @@ def train(**options: Any) -> dict[str, Any]:
     trainer.train(resume_from_checkpoint=keeper.resume_point())
 
     if trainer.is_student and args.should_save:
-        inherited = load_spellings(inputs.parent) if inputs.parent else []
-        model.companions.put(SPELLINGS, learn_spellings(spread_sample(pairs, TOKENIZER_SAMPLE)[0], inherited))
+        learn_words(model, *spread_sample(pairs, TOKENIZER_SAMPLE), inputs.parent)
     report = _report(task, trainer, packed) | finish_model(trainer, keeper, task, inputs.parent)
     if inputs.test:
         test_sources, test_references = inputs.test.columns()
