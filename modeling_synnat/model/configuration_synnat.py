@@ -56,9 +56,10 @@ class SynNATConfig(PreTrainedConfig):
     num_length_candidates: int = 1
 
     neighbour_head: bool = True
-    neighbour_dim: int = 64
+    neighbour_dim: int = None  # type: ignore[assignment]
     neighbour_candidates: int = None  # type: ignore[assignment]
-    neighbour_window: int = 3
+    neighbour_window: int = None  # type: ignore[assignment]
+    neighbour_coverage: float = None  # type: ignore[assignment]
     neighbour_lookahead: int = None  # type: ignore[assignment]
 
     dropout: float = 0.1
@@ -80,14 +81,18 @@ class SynNATConfig(PreTrainedConfig):
 
     def __post_init__(self, **kwargs: Any) -> None:
         super().__post_init__(**kwargs)
-        if self.neighbour_candidates is None:
+        defaults = {
             # CTC has twice the slots, and gains nothing from more than four.
-            self.neighbour_candidates = 4 if self.ctc else 8
-        if self.neighbour_lookahead is None:
-            # Format 1 had no such setting, and always chose greedily.
-            self.neighbour_lookahead = 0 if self.ctc or self.format_version < 2 else 6
-        if self.decoder_start_token_id is None:
-            self.decoder_start_token_id = self.pad_token_id
+            "neighbour_candidates": 4 if self.ctc else 8,
+            # Beside a folded decoder, a larger head would cost a tenth of the time and gain nothing.
+            "neighbour_dim": 32 if self.folded_decoder else 64,
+            "neighbour_window": 2 if self.folded_decoder else 3,
+            # Format 1 always chose greedily, and coverage came with format 3.
+            "neighbour_lookahead": 0 if self.ctc or self.format_version == 1 else 6,
+            "neighbour_coverage": 2.0 if self.ctc and self.format_version not in (1, 2) else 0.0,
+            "decoder_start_token_id": self.pad_token_id,
+        }
+        self.update({name: value for name, value in defaults.items() if getattr(self, name) is None})
         self.check()
         self.format_version = FORMAT_VERSION  # With all settings filled in, this is what saving writes.
         self.auto_map = {
@@ -116,6 +121,7 @@ class SynNATConfig(PreTrainedConfig):
             self._require("upsample_ratio", ratio == int(ratio), "a whole number for a folded decoder")
         self._require("pad_token_id", self.pad_token_id in range(self.vocab_size), "an id of the vocabulary")
         self._require("num_length_candidates", not self.ctc or self.num_length_candidates == 1, "1 under CTC")
+        self._require("neighbour_coverage", self.ctc or not self.neighbour_coverage, "0 without CTC")
         ahead = self.neighbour_lookahead
         allowed = ahead <= (0 if self.ctc else 64)
         self._require("neighbour_lookahead", allowed, "0 under CTC, and else an integer from 0 to 64")

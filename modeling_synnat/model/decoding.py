@@ -53,7 +53,7 @@ def choose_tokens(network: Network, decoded: Pass, candidates: int) -> Hypothese
     config, head = network.config, network.neighbour_head
     states, keep, length_log_probs, source = decoded
     ranked = candidates > 1
-    count = 1 if head is None else min(config.neighbour_candidates, config.vocab_size)
+    count = 1 if head is None else head.candidates
     scores, tokens = network.vocabulary.best(states, source.ids, count, ranked)
     labels, among_best = tokens[:, :, 0], None
     if head is not None:

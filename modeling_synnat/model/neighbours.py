@@ -4,6 +4,9 @@ A node is one candidate token in one slot. Nodes get small vectors, all neighbou
 in one product, and the left-to-right choice shrinks to following pointers, which takes logarithmic
 depth. Under CTC a slot's context is the last non-blank node, at most `window` slots back; after
 `window` blanks in a row the last of them takes over.
+
+Against doubled words, a node also knows whether its token is written further back. Training reads that from the
+reference; decoding, from the draft of each slot's best token, so that all slots still choose at once.
 """
 
 import torch
@@ -11,9 +14,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .configuration_synnat import SynNATConfig
+from .ctc import surviving
 
-# The label is trained against at least this many of its slot's best tokens.
-_RIVALS = 8
 # A search adds the slots' own scores to the head's a second time, so the context is given more weight.
 CONTEXT_WEIGHT = 1.5
 
@@ -35,6 +37,7 @@ class NeighbourHead(nn.Module):
         self.as_candidate = nn.Linear(hidden, config.neighbour_dim)
         # Equality has full rank, so repeating the context is scored apart: next to it, and across blanks.
         self.as_repeat = nn.Linear(hidden, 2)
+        self.coverage = nn.Linear(hidden, 1) if config.neighbour_coverage else None
 
     def _nodes(self, states: Tensor, tokens: Tensor, embeddings: Tensor) -> Tensor:
         """(batch, slots, d_model) and (batch, slots, candidates) -> (batch, slots, candidates, hidden)"""
@@ -46,10 +49,19 @@ class NeighbourHead(nn.Module):
             vectors = self.token(functional.embedding(tokens, embeddings))
         return (self.state(states)[:, :, None] + vectors).relu()
 
-    def contestants(self, logits: Tensor, labels: Tensor) -> Tensor:
-        """Each slot's label, then its best tokens."""
-        rivals = logits.topk(min(max(_RIVALS, self.config.neighbour_candidates), logits.shape[2])).indices
-        return torch.cat([labels[:, :, None], rivals], dim=2)
+    @property
+    def candidates(self) -> int:
+        return min(self.config.neighbour_candidates, self.config.vocab_size)
+
+    def _covered(
+        self, scores: Tensor, nodes: Tensor, tokens: Tensor, labels: Tensor, weight: float
+    ) -> Tensor:
+        """`scores`, changed for each of `tokens` that the slots' `labels` have written already."""
+        if self.coverage is None:
+            return scores
+        return scores + weight * self.coverage(nodes)[..., 0] * times_written(
+            tokens, labels, self.config.blank_id
+        )
 
     def _affinities(
         self, contexts: Tensor, context_tokens: Tensor, adjacent: Tensor, nodes: Tensor, tokens: Tensor
@@ -64,18 +76,27 @@ class NeighbourHead(nn.Module):
         return (contexts @ self.as_candidate(nodes).transpose(2, 3)).float() + repeats * repeat
 
     def loss(
-        self, states: Tensor, log_probs: Tensor, tokens: Tensor, counted: Tensor, embeddings: Tensor
+        self,
+        states: Tensor,
+        scores: Tensor,
+        tokens: Tensor,
+        labels: Tensor,
+        counted: Tensor,
+        embeddings: Tensor,
     ) -> Tensor:
-        """Summed cross-entropy of the labels among the contestants `tokens`, given the true context."""
-        labels, rivals = tokens[:, :, 0], tokens[:, :, 1:]
+        """Summed cross-entropy of `labels` among each slot's best `tokens`, given the true context.
+
+        A slot whose label is not among them is left out. Were the label added, the head would learn that a token
+        with a low score is likely to be right.
+        """
         nodes = self._nodes(states, tokens, embeddings)
         origin = context_slots(labels, self.config.blank_id, self.window)[:, :, None]
-        contexts = self.as_context(nodes[:, :, 0]).take_along_dim(origin, dim=1)[:, :, None]
+        contexts = self.as_context(self._nodes(states, labels[:, :, None], embeddings))
+        contexts = contexts.take_along_dim(origin[..., None], dim=1)
         adjacent = origin == torch.arange(labels.shape[1], device=labels.device)[:, None] - 1
-        affinities = self._affinities(contexts, tokens[:, :, :1].gather(1, origin), adjacent, nodes, tokens)
-        listed_twice = functional.pad(rivals == labels[:, :, None], (1, 0))
-        scores = (log_probs + affinities[:, :, 0]).masked_fill(listed_twice, -torch.inf)
-        return (-scores.log_softmax(2)[:, :, 0] * counted)[:, 1:].sum()
+        affinities = self._affinities(contexts, labels[:, :, None].gather(1, origin), adjacent, nodes, tokens)
+        log_probs = (self._covered(scores, nodes, tokens, labels, 1.0) + affinities[:, :, 0]).log_softmax(2)
+        return -(log_probs * (tokens == labels[:, :, None]) * counted[:, :, None])[:, 1:].sum()
 
     def choose(
         self,
@@ -92,6 +113,7 @@ class NeighbourHead(nn.Module):
         """
         _, slots, count = tokens.shape
         nodes = self._nodes(states, tokens, embeddings)
+        scores = self._covered(scores, nodes, tokens, tokens[:, :, 0], self.config.neighbour_coverage)
         slot = torch.arange(slots, device=tokens.device)[:, None]
         # A slot's contexts are the nodes of the `window` slots before it, the nearest first.
         context = torch.arange(self.window * count, device=tokens.device)
@@ -140,6 +162,14 @@ def _look_ahead(steps: Tensor, depth: int) -> Tensor:
     for _ in range(depth):
         totals = steps + totals.amax(3).index_select(1, following)[:, :, None]
     return totals[:, :-1]
+
+
+def times_written(tokens: Tensor, labels: Tensor, blank_id: int) -> Tensor:
+    """How often, up to twice, `labels` emit each of (batch, slots, candidates) `tokens` two or more slots earlier."""
+    slot = torch.arange(labels.shape[1], device=labels.device)
+    emitted = labels.masked_fill(~surviving(labels, blank_id), -1).int()
+    earlier = torch.where(slot[:, None] - slot >= 2, emitted[:, None], -1)
+    return (tokens.int()[..., None] == earlier[:, :, None]).float().sum(3).clamp(max=2)
 
 
 def context_slots(labels: Tensor, blank_id: int, window: int) -> Tensor:

@@ -59,17 +59,17 @@ def compute_losses(
 
     picks = targets.columns
     if head is not None:
-        reference = targets.align(logits.detach()) if glimpse is None else glimpse.labels
-        contestants = head.contestants(logits.detach(), scored.columns(reference))
-        picks = torch.cat([picks, contestants], dim=2)
+        best = logits.detach().topk(min(head.candidates, len(scored.ids))).indices
+        picks = torch.cat([picks, best], dim=2)
     log_probs, mean_log_prob = picked_log_softmax(logits, picks)
     wanted = log_probs[:, :, : targets.columns.shape[2]]
 
     terms = targets.losses(wanted, mean_log_prob, counted)
     if head is not None:
+        reference = targets.align(logits.detach()) if glimpse is None else glimpse.labels
         scores = log_probs[:, :, wanted.shape[2] :]
         terms["neighbour_loss"] = head.loss(
-            states, scores, scored.ids[contestants], counted, vocabulary.weight
+            states, scores, scored.ids[best], reference, counted, vocabulary.weight
         )
     if bigram_share:
         assert isinstance(targets, CtcTargets)

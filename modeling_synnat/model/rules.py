@@ -26,6 +26,7 @@ _KINDS: dict[str, tuple[Callable[[Any], bool], str]] = {
         lambda value: isinstance(value, int | float) and 0 <= value < 1,
         "dropout attention_dropout activation_dropout label_smoothing glance_ratio final_glance_ratio",
     ),
+    "from 0 to 10": (lambda value: isinstance(value, int | float) and 0 <= value <= 10, "neighbour_coverage"),
     "from 1 to 8": (lambda value: isinstance(value, int | float) and 1 <= value <= 8, "upsample_ratio"),
     "true or false": (lambda value: isinstance(value, bool), "ctc folded_decoder neighbour_head"),
     "true, false or null": (lambda value: isinstance(value, bool | None), "markers"),

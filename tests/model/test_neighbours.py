@@ -2,36 +2,43 @@
 
 import itertools
 
+import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
 from modeling_synnat import SynNATConfig
-from modeling_synnat.model.neighbours import CONTEXT_WEIGHT, NeighbourHead, context_slots, follow
+from modeling_synnat.model.neighbours import (
+    CONTEXT_WEIGHT,
+    NeighbourHead,
+    context_slots,
+    follow,
+    times_written,
+)
 
 BLANK = 6
 
 
 def choose_in_a_loop(head, states, scores, tokens, embeddings):
     """Picks, slot by slot, the candidate to which the training loss gives the lowest value."""
-    slots, count = tokens.shape[1:]
-    order = torch.arange(count).repeat(1, slots, 1)
-    for slot in range(1, slots):
-        losses = []
-        for candidate in range(count):
-            order[0, slot] = torch.arange(count).roll(-candidate)
-            counted = (torch.arange(slots) == slot)[None]
-            losses.append(
-                head.loss(states, scores.gather(2, order), tokens.gather(2, order), counted, embeddings)
-            )
-        order[0, slot] = torch.arange(count).roll(-int(torch.stack(losses).argmin()))
-    return tokens.gather(2, order)[:, :, 0]
+    labels = tokens[:, :, 0].clone()
+    for slot in range(1, tokens.shape[1]):
+        losses, counted = {}, (torch.arange(tokens.shape[1]) == slot)[None]
+        for token in tokens[0, slot].tolist():
+            labels[0, slot] = token
+            losses[token] = head.loss(states, scores, tokens, labels, counted, embeddings)
+        labels[0, slot] = min(losses, key=losses.get)
+    return labels
 
 
-def random_head(ctc, window, slots, seed):
+def random_head(ctc, window, slots, seed, coverage=0):
     """A head, and the arguments that its `choose` takes for one sentence."""
     torch.manual_seed(seed)
-    head = NeighbourHead(SynNATConfig(vocab_size=BLANK, d_model=8, ctc=ctc, neighbour_window=window))
+    head = NeighbourHead(
+        SynNATConfig(
+            vocab_size=BLANK, d_model=8, ctc=ctc, neighbour_window=window, neighbour_coverage=coverage
+        )
+    )
     states, embeddings = torch.randn(1, slots, 8), torch.randn(BLANK + ctc, 8) * 3
     logits = torch.randn(1, slots, BLANK + ctc) + 2 * (torch.arange(BLANK + ctc) == BLANK)
     return head.requires_grad_(False), states, *logits.topk(3), embeddings
@@ -69,6 +76,35 @@ def test_without_ctc_a_short_sentence_gets_its_best_path_whatever_pads_it(length
     labels, log_probs = head.choose(states, scores, tokens, mask, embeddings, True)
     assert labels[0, :length].tolist() == tokens[0, range(length), best].tolist()
     torch.testing.assert_close(log_probs[0, :length], torch.stack(list(steps(best, 1))))
+
+
+def test_a_token_counts_as_written_once_it_is_two_slots_back_and_a_run_counts_once():
+    labels = torch.tensor([[1, 1, BLANK, 1, 2, BLANK, 1, 3, 3]])
+    counts = times_written(torch.tensor([1, 2, BLANK]).expand(1, 9, 3), labels, BLANK)
+    assert counts[0].T.tolist() == [[0, 0, 1, 1, 1, 2, 2, 2, 2], [0, 0, 0, 0, 0, 0, 1, 1, 1], [0] * 9]
+
+
+@pytest.mark.parametrize(("weight", "expected"), [(0.5, [1, 2, 3, 1]), (2, [1, 2, 3, BLANK])])
+def test_coverage_drops_the_second_of_a_doubled_word(weight, expected):
+    """Today is fine today: the last slot prefers the word by 1, and the head has learnt that a copy costs 1."""
+    head, states, _, _, embeddings = random_head(True, 2, 4, 0, coverage=weight)
+    for parameter in head.parameters():
+        parameter.zero_()
+    head.coverage.bias -= 1
+    tokens, scores = (
+        torch.tensor([[[token, BLANK] for token in (1, 2, 3, 1)]]),
+        torch.tensor([0.0, -1]).expand(1, 4, 2),
+    )
+    assert head.choose(states, scores, tokens, None, embeddings, False)[0].tolist() == [expected]
+
+
+def test_a_label_that_is_no_candidate_teaches_the_head_nothing():
+    head, states, scores, tokens, embeddings = random_head(True, 2, 2, 0)
+    for label in range(BLANK + 1):
+        loss = head.loss(
+            states, scores, tokens, torch.tensor([[0, label]]), torch.ones(1, 2).bool(), embeddings
+        )
+        assert (loss > 0) == (label in tokens[0, 1])
 
 
 def test_context_is_the_last_token_until_the_window_runs_out():
