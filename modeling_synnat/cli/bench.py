@@ -31,7 +31,12 @@ def main(argv: list[str]) -> None:
     parser.add_argument("--baseline", nargs="+", default=[], help="more of those, such as a shallow student")
     add_languages(parser, required=False)
     add_teacher_prompt(parser)
-    parser.add_argument("--engines", nargs="+", choices=["generate", *ENGINES[1:]], help="for the students")
+    parser.add_argument(
+        "--engines",
+        nargs="+",
+        choices=["generate", "bare", *ENGINES[1:]],
+        help="for the students; bare is auto without the text layer",
+    )
     parser.add_argument("--num-length-candidates", type=positive, metavar="M", help="add rows with NPD")
     parser.add_argument("--threads", type=positive, default=available_cores())
     parser.add_argument("--max-lines", type=positive, help="use only the first lines of the corpus")

@@ -23,6 +23,8 @@ from modeling_synnat.teacher.loading import load_autoregressive
 from modeling_synnat.teacher.teacher import TeacherOptions
 
 Translate = Callable[[list[str]], list[str]]
+# The default engine without the text layer, which the autoregressive peers do not have either.
+BARE = "bare"
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +44,10 @@ class Contender:
 
 
 def student(name: str, folder: Path, engine: str, threads: int, **npd: Any) -> Contender:
-    """`engine` is one of `Translator`'s, or `generate` for the plain Transformers interface."""
+    """`engine` is one of `Translator`'s, `generate` for the plain Transformers interface, or `BARE`."""
+    if engine == BARE:
+        bare = Translator(folder, threads=threads, **npd)
+        return Contender.of(name, f"{bare.engine}, no text layer", bare.translate_sentences)
     if engine != "generate":
         chosen = Translator(folder, engine=engine, threads=threads, **npd)
         return Contender.of(name, chosen.engine, chosen.translate)

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import weakref
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -53,7 +54,8 @@ class OnnxEngine:
         except Exception as error:  # The library's errors share no base class.
             raise ValueError(f"{self.graph} is damaged: delete it, or export it again.") from error
 
-    def run(self, sources: list[list[int]]) -> list[Decoded]:
+    def run(self, sources: list[list[int]]) -> Iterator[Decoded]:
+        """Yields each batch when it is done, so that the caller can work while the cores go on."""
         batches = length_batches(list(map(len, sources)), _MAX_TOKENS, self.batch_size, equal=True)
         shared_out = self.threads > 1 and len(batches) >= self.threads
         session = self._session(1 if shared_out else self.threads)
@@ -64,10 +66,11 @@ class OnnxEngine:
             return batch, tokens, scores
 
         if not shared_out:
-            return list(map(run_batch, batches))
+            yield from map(run_batch, batches)
+            return
         # A batch a core beats all cores on each batch. The longest go first, so that cores finish together.
         with ThreadPoolExecutor(self.threads) as pool:
-            return list(pool.map(run_batch, reversed(batches)))
+            yield from pool.map(run_batch, reversed(batches))
 
 
 def _abandon_thread_pools() -> None:

@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 
@@ -12,7 +13,6 @@ PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subproce
 
 @pytest.fixture(scope="module")
 def translate():
-    """Also fills the export cache, so that the commands below start as they usually do."""
     return Translator().translate
 
 
@@ -93,6 +93,21 @@ def test_bad_input_gets_one_line_and_writes_nothing(synnat, tmp_path, monkeypatc
         synnat(*words)
     assert message in stop.value.code and "\n" not in stop.value.code
     assert {path.name for path in tmp_path.iterdir()} == files.keys()
+
+
+def test_an_interrupt_that_a_library_wraps_ends_quietly(synnat, monkeypatch):
+    def export(*_, **__):
+        try:
+            signal.raise_signal(signal.SIGINT)
+        except KeyboardInterrupt as interrupt:
+            raise RuntimeError("Failed to export the model") from interrupt
+
+    monkeypatch.setattr("modeling_synnat.runtime.export.export", export)
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(SystemExit) as stop:
+        synnat("export", "--output", "unused")
+    signal.signal(signal.SIGINT, previous)
+    assert stop.value.code == 130
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -59,10 +59,14 @@ def test_one_ranks_error_ends_the_whole_job(toy_data, tmp_path):
     assert not (tmp_path / "run" / "model.safetensors").exists()
 
 
-def test_training_learns_a_shortlist_that_keeps_the_translations(toy_data, held_out, tmp_path, monkeypatch):
+def test_training_learns_markers_and_a_shortlist_that_keeps_the_translations(
+    toy_data, held_out, tmp_path, monkeypatch
+):
     monkeypatch.setattr(shortlisting, "_MIN_VOCABULARY", 0)
     monkeypatch.setattr(shortlisting, "_COMMON", (4, 4))
-    report = train(**toy.training_options(toy_data, {"folded_decoder": True}, output_dir=str(tmp_path)))
+    report = train(
+        **toy.training_options(toy_data, {"folded_decoder": True}, marker_rate=0.5, output_dir=str(tmp_path))
+    )
     model, ids = (
         AutoModelForSeq2SeqLM.from_pretrained(tmp_path),
         AutoTokenizer.from_pretrained(tmp_path).get_vocab(),
@@ -70,7 +74,10 @@ def test_training_learns_a_shortlist_that_keeps_the_translations(toy_data, held_
     shortlist = get_shortlist(model)
     assert shortlist.table.shape[1] == report["shortlist_width"] and ids["▁dogs"] not in shortlist.common
     assert shortlist.table[ids["▁Hunde"], :2].tolist() == [ids["▁Hunde"], ids["▁dogs"]]
-    assert Translator(tmp_path, engine="onnx").translate(held_out[0]) == held_out[1]
+    translator = Translator(tmp_path, engine="onnx")
+    assert translator.translate(held_out[0]) == held_out[1]
+    assert model.config.markers
+    assert translator.translate_sentences(["\ue000 will \ue001 malen."]) == ["\ue000 wants to paint \ue001."]
 
 
 def test_a_shortlist_that_changes_the_output_is_refused_even_if_bleu_holds():
