@@ -38,7 +38,8 @@ def load_weights(folder: str | os.PathLike[str], **settings: Any) -> Any:
     except SafetensorError as error:
         raise ValueError(f"The weights in {folder} are damaged: {error}") from error
     # Other families' files often hold leftovers, such as position tables, but never a whole spare layer.
-    spare = [key for key in loading["unexpected_keys"] if isinstance(model, SynNATModel) or ".layers." in key]
+    strict = isinstance(model, SynNATModel)
+    spare = [key for key in loading["unexpected_keys"] if strict or ".layers." in key or ".block." in key]
     switched = [part for name, part in _PARTS.items() if name in settings]
     unfit = [key for key in [*loading["missing_keys"], *spare] if not any(part in key for part in switched)]
     if unfit := sorted([*unfit, *(key for key, *_ in loading["mismatched_keys"])]):

@@ -22,14 +22,19 @@ class TranslationPipeline(Pipeline):
     _load_tokenizer = True
     _load_processor = _load_image_processor = _load_feature_extractor = False
 
+    def __init__(self, model: Any, *args: Any, **kwargs: Any) -> None:
+        # Registered, it is offered every model, and knows nothing of their prefixes and language codes.
+        if model.config.model_type != "synnat":
+            raise ValueError(f"This translation pipeline runs SynNAT models, not {model.config.model_type}.")
+        super().__init__(model, *args, **kwargs)
+
     def _sanitize_parameters(self, **generation: Any) -> tuple[dict[str, Any], ...]:
         return {}, generation, {}
 
     def _pieces(self, sentence: str) -> Iterator[str]:
         """`sentence` in equal parts that the model can take, cut between words where there are any."""
         count = len(self.tokenizer.tokenize(sentence)) + 1
-        limit = getattr(self.model.config, "max_segment_tokens", count)
-        if count <= limit or len(sentence) == 1:
+        if count <= self.model.config.max_segment_tokens or len(sentence) == 1:
             yield sentence
             return
         spaces = [found.start() for found in re.finditer(" ", sentence)] or [len(sentence) // 2]

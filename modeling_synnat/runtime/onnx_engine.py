@@ -16,7 +16,7 @@ from modeling_synnat.runtime.engine import Decoded
 # Larger batches push the activations out of a core's cache.
 _MAX_TOKENS = 256
 
-if os.environ["ORT_DISABLE_TELEMETRY"] == "1":
+if os.environ.get("ORT_DISABLE_TELEMETRY") == "1":
     onnxruntime.disable_telemetry_events()  # For Windows, and for a program that imported the library first.
 
 

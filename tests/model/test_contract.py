@@ -108,9 +108,10 @@ def test_lengths_are_honoured_and_what_scripts_always_pass_is_accepted(trained):
     }
     assert translate(model, tokenizer, **usual) == TARGET
     # What `Seq2SeqTrainer` leaves behind is no request to cut at 20 tokens.
-    random = tiny(init_std=0.3).eval()
-    random.generation_config.max_length = 20
-    assert random.generate(torch.arange(1, 30)[None]).shape[1] > 20
+    wordy = tiny(ctc=False).eval()
+    wordy.network.length_predictor.classifier.bias.data[128] = 100  # As long as the source.
+    wordy.generation_config.max_length = 20
+    assert wordy.generate(torch.arange(1, 30)[None]).shape[1] == 29
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -174,5 +175,7 @@ def test_the_pipeline_takes_a_loaded_model_and_loses_no_sentence(trained, held_o
     results = translator([source, "", SOURCE], batch_size=2)
     assert [result["translation_text"] for result in results] == [target, "", TARGET]
     assert translator(SOURCE) == [{"translation_text": TARGET}]
+    with pytest.raises(ValueError, match="runs SynNAT models, not marian"):
+        pipeline("translation", model=load(trained("teacher"))[0], tokenizer=tokenizer)
     # Far past the position table, and with no full stop.
     assert translator("Otto will Hunde malen " * 128)[0]["translation_text"].count("dogs") >= 16

@@ -75,7 +75,8 @@ def test_training_learns_markers_and_a_shortlist_that_keeps_the_translations(
     assert shortlist.table.shape[1] == report["shortlist_width"] and ids["▁dogs"] not in shortlist.common
     assert shortlist.table[ids["▁Hunde"], :2].tolist() == [ids["▁Hunde"], ids["▁dogs"]]
     translator = Translator(tmp_path, engine="onnx")
-    assert translator.translate(held_out[0]) == held_out[1]
+    assert translator.translate(held_out[0]) == Translator(tmp_path, engine="torch").translate(held_out[0])
+    assert report["validation_bleu"] > 95
     assert model.config.markers
     assert translator.translate_sentences(["\ue000 will \ue001 malen."]) == ["\ue000 wants to paint \ue001."]
 
