@@ -1,8 +1,9 @@
 """Which words of a translation stand for which words of its source: by lexicon, spelling and position."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import pairwise
 from typing import NamedTuple
+
+import numpy as np
 
 from .languages import Language
 from .lexicon import WORD, Lexicon, word_form
@@ -48,16 +49,12 @@ class Aligner:
         self._source, self._target, self._lexicon = source, target, lexicon
 
     def align(self, sources: Sequence[Word], targets: Sequence[Word]) -> Alignment:
-        evidence = self._evidence(sources, targets)
-        scores = [
-            [
-                (strength + 0.001) * (1 - 0.7 * abs((i + 0.5) / len(sources) - (j + 0.5) / len(targets)))
-                for j, strength in enumerate(row)
-            ]
-            for i, row in enumerate(evidence)
-        ]
-        candidates = [(i, j) for i, row in enumerate(evidence) for j, strength in enumerate(row) if strength]
-        candidates.sort(key=lambda pair: -scores[pair[0]][pair[1]])
+        likeness = _likeness(sources, targets)
+        strengths = self._evidence(sources, targets, likeness)
+        places = [(np.arange(len(side)) + 0.5) / len(side) for side in (sources, targets)]
+        scores = (strengths + 0.001) * (1 - 0.7 * abs(places[0][:, None] - places[1]))
+        candidates = np.argwhere(strengths)[np.argsort(-scores[strengths != 0], kind="stable")].tolist()
+        evidence = strengths.tolist()
         links: dict[tuple[int, int], float] = {}
         target_of: dict[int, int] = {}
         linked: set[int] = set()
@@ -72,25 +69,30 @@ class Aligner:
                 target_of.setdefault(i, j)
                 linked.add(j)
 
-        links.update(dict.fromkeys(self._guess_links(sources, targets, target_of, linked), 0))
-        return Alignment(links, scores)
+        links.update(dict.fromkeys(self._guess_links(sources, targets, likeness, target_of, linked), 0))
+        return Alignment(links, scores.tolist())
 
     def _guess_links(
-        self, sources: Sequence[Word], targets: Sequence[Word], target_of: dict[int, int], linked: set[int]
+        self,
+        sources: Sequence[Word],
+        targets: Sequence[Word],
+        likeness: np.ndarray,
+        target_of: dict[int, int],
+        linked: set[int],
     ) -> Iterator[tuple[int, int]]:
         """A word that is left goes with one that is near its neighbour's, of its class, and looks like it."""
-        free = {
-            j: _letter_pairs(word.form) for j, word in enumerate(targets) if j not in linked and not word.span
-        }
+        small = self._target.function_words
+        free = {j: word.form in small for j, word in enumerate(targets) if j not in linked and not word.span}
         costs, expected = [], -1.0
         for i, word in enumerate(sources):
             expected = target_of.get(i, expected + len(targets) / len(sources))
             if i in target_of:
                 continue
-            pairs, is_small = _letter_pairs(word.form), word.form in self._source.function_words
-            for j, others in free.items():
-                differs = is_small != (targets[j].form in self._target.function_words)
-                costs.append((abs(j - expected) + 4 * differs - 16 * _likeness(pairs, others) ** 2, i, j))
+            alike, is_small = likeness[i].tolist(), word.form in self._source.function_words
+            costs += [
+                (abs(j - expected) + 4 * (is_small != other) - 16 * alike[j] ** 2, i, j)
+                for j, other in free.items()
+            ]
         waiting = set(range(len(sources)))
         for _, i, j in sorted(costs):
             if i in waiting and j in free:
@@ -98,22 +100,20 @@ class Aligner:
                 del free[j]
                 yield i, j
 
-    def _evidence(self, sources: Sequence[Word], targets: Sequence[Word]) -> list[list[float]]:
-        target_pairs = [_letter_pairs(word.form) for word in targets]
-        rows = []
-        for word in sources:
-            known, pairs = {} if word.span else self._translations(word.form), _letter_pairs(word.form)
-            row = []
-            for other, other_pairs in zip(targets, target_pairs, strict=True):
-                likeness = _likeness(pairs, other_pairs)
-                if word.span or other.span:
-                    row.append(1 + likeness if word.span == other.span else 0)
-                else:
-                    # Short words look alike by chance, so spelling counts little if the lexicon knows them.
-                    by_spelling = likeness * (0.2 if known else 0.6) if likeness >= _MIN_LIKENESS else 0
-                    row.append(known.get(other.form, 0) + by_spelling)
-            rows.append(row)
-        return rows
+    def _evidence(self, sources: Sequence[Word], targets: Sequence[Word], likeness: np.ndarray) -> np.ndarray:
+        evidence = likeness * (likeness >= _MIN_LIKENESS)
+        forms = [word.form for word in targets]
+        for word, row in zip(sources, evidence, strict=True):
+            known = {} if word.span else self._translations(word.form)
+            # Short words look alike by chance, so spelling counts little if the lexicon knows them.
+            row *= 0.2 if known else 0.6
+            for form in known.keys() & forms:
+                row += [known[form] * (other == form) for other in forms]
+        if not any(word.span for word in (*sources, *targets)):
+            return evidence
+        spans, others = (np.array([word.span for word in side], object) for side in (sources, targets))
+        has_span = (spans != "")[:, None] | (others != "")
+        return np.where(has_span, (1 + likeness) * (spans[:, None] == others), evidence)
 
     def _translations(self, form: str) -> Mapping[str, float]:
         """An unknown word gets the translations of its longest known start and end."""
@@ -131,9 +131,16 @@ class Aligner:
         return lost + len(present.difference(sources, self._target.function_words, *tables)) if tables else 0
 
 
-def _letter_pairs(form: str) -> set[tuple[str, str]]:
-    return set(pairwise(f" {form[:40]} "))
-
-
-def _likeness(pairs: set[tuple[str, str]], others: set[tuple[str, str]]) -> float:
-    return 2 * len(pairs & others) / (len(pairs) + len(others))
+def _likeness(sources: Sequence[Word], targets: Sequence[Word]) -> np.ndarray:
+    """Dice's coefficient over the letter pairs of each source word and each target word."""
+    padded = [f" {word.form[:40]} " for word in (*sources, *targets)]
+    letters = np.frombuffer("".join(padded).encode("utf-32-le", "surrogatepass"), np.uint32).astype(np.int64)
+    words = np.repeat(np.arange(len(padded)), list(map(len, padded)))
+    within = words[:-1] == words[1:]
+    pairs, columns = np.unique((letters[:-1] << 32 | letters[1:])[within], return_inverse=True)
+    holds = np.zeros((len(padded), len(pairs)), np.float32)
+    holds[words[1:][within], columns] = 1
+    ours, theirs = holds[: len(sources)], holds[len(sources) :]
+    # Unlike `@`, this starts no threads beside the engine's.
+    shared = np.einsum("sp,tp->st", ours, theirs).astype(float)
+    return 2 * shared / (ours.sum(1)[:, None] + theirs.sum(1))

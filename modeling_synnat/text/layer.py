@@ -79,16 +79,22 @@ class TextLayer:
     ) -> list[Checked]:
         """Return one translation for each text, with as many lines, its marks and its protected spans.
 
-        `model` is called once with the segments of all texts (not at all if there are none), and again for
-        those whose spans did not come through. With `join_lines`, a wrapped sentence is translated whole.
+        `model` is called with the plain sentences among the texts, then with the segments of the others, and again
+        for those whose spans did not come through. With `join_lines`, a wrapped sentence is translated whole.
         """
-        # One plain sentence is the call where time counts most, and it rarely needs any of the steps.
-        if len(texts) == 1 and self._planner.is_plain(texts[0]):
-            outputs = model([texts[0]])
-            if needs_no_finishing(texts[0], outputs[0]):
-                return [Checked(outputs[0], False)]
-            return self._translate(texts, lambda _: outputs, join_lines)
-        return self._translate(texts, model, join_lines)
+        # A plain sentence is the commonest text, and it rarely needs any of the steps.
+        plain = list(filter(self._planner.is_plain, texts))
+        outputs = dict(zip(plain, model(plain), strict=True)) if plain else {}
+        done = {text: Checked(out, False) for text, out in outputs.items() if needs_no_finishing(text, out)}
+
+        def remaining(segments: list[str]) -> list[str]:
+            if new := [segment for segment in segments if segment not in outputs]:
+                outputs.update(zip(new, model(new), strict=True))
+            return [outputs[segment] for segment in segments]
+
+        if others := [text for text in texts if text not in done]:
+            done.update(zip(others, self._translate(others, remaining, join_lines), strict=True))
+        return [done[text] for text in texts]
 
     def _translate(self, texts: Sequence[str], model: TranslateSegments, join_lines: bool) -> list[Checked]:
         blocks: list[Block] = []

@@ -43,8 +43,11 @@ class QuantityReader:
         unit = rf"(?:\s?(?P<name>(?i:{any_of(self._symbols)}))n?(?!-\w)|\s?(?P<symbol>{UNIT_SYMBOL}))"
         self.unit = lazy_pattern(rf"{unit}(?!\w)")
         # The pattern is slow, so it is tried only where a quantity can begin.
-        words = [*rules.number_parts, *rules.clock_parts, *self._months, *rules.words_before_numbers]
-        starts = any_of({word[:3].lower() for word in words})
+        words = [*rules.number_parts, *(word[:3] for word in rules.clock_parts), *self._months]
+        starts = any_of({word.lower().rstrip(".") for word in words})
+        starts += (
+            rf"|(?:{any_of(rules.words_before_numbers)})(?=\s?(?:\W?\s?\d|{starts}|{any_of(self._scales)}))"
+        )
         self._start = re.compile(rf"(?i)(?<!\d)\d|[^\w\s.,;!?](?=\s?\S?\d)|\b(?:{starts})")
         self._pattern = lazy_pattern(
             rf"(?(DEFINE)(?<below_hundred>(?i:{rules.below_hundred}))(?<cardinal>(?i:{rules.cardinal}))"

@@ -72,7 +72,7 @@ ENGLISH = Language(
     number_endings="fold",
     number_hints="[mb]illion|trillion",
     other_numbers="quarter|dozen|noon|midnight|twice|centur|decade|fortnight",
-    words_before_numbers=("minus", "a ", "the"),
+    words_before_numbers=("minus", "a", "the"),
     number_synonyms={
         0: "no|nothing|nil",
         2: "both|twice|couple|pair|double",
