@@ -49,7 +49,8 @@ def repeated_token_rate(texts: list[str]) -> float:
 def doubled_word_rate(texts: list[str], references: list[str]) -> float:
     """The percentage of texts that have a word twice or more which their reference has once."""
     counts = (
-        [Counter(regex.findall(r"\w+", text.casefold())) for text in side] for side in (texts, references)
+        [Counter(regex.findall(r"\w+(?:['’]\w+)*", text.casefold())) for text in side]
+        for side in (texts, references)
     )
     doubled = sum(
         any(count > 1 and wanted[word] == 1 for word, count in found.items())

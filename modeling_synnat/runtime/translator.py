@@ -86,10 +86,9 @@ class Translator:
             glossary = dict(
                 glossary if isinstance(glossary, Mapping) else read_glossary(glossary, *checkpoint.languages)
             )
-        ranking = {"teacher": teacher, "teacher_prefix": teacher_prefix}
-        self._rebuild = partial(
-            Translator, checkpoint.folder.absolute(), engine=engine, glossary=glossary, **counts, **ranking
-        )  # type: ignore[arg-type]
+        options: dict[str, Any] = {"engine": engine, "glossary": glossary, **counts}
+        options |= {"teacher": teacher, "teacher_prefix": teacher_prefix}
+        self._rebuild = partial(Translator, checkpoint.folder.absolute(), **options)
         self._student = student = Student(
             checkpoint, engine, threads, batch_size, num_length_candidates, teacher, teacher_prefix
         )
