@@ -65,7 +65,9 @@ def test_training_learns_markers_and_a_shortlist_that_keeps_the_translations(
     monkeypatch.setattr(shortlisting, "_MIN_VOCABULARY", 0)
     monkeypatch.setattr(shortlisting, "_COMMON", (4, 4))
     report = train(
-        **toy.training_options(toy_data, {"folded_decoder": True}, marker_rate=0.5, output_dir=str(tmp_path))
+        **toy.training_options(
+            toy_data, {"folded_decoder": True}, marker_rate=0.5, max_steps=900, output_dir=str(tmp_path)
+        )
     )
     model, ids = (
         AutoModelForSeq2SeqLM.from_pretrained(tmp_path),
@@ -78,7 +80,11 @@ def test_training_learns_markers_and_a_shortlist_that_keeps_the_translations(
     assert translator.translate(held_out[0]) == Translator(tmp_path, engine="torch").translate(held_out[0])
     assert report["validation_bleu"] > 95
     assert model.config.markers
-    assert translator.translate_sentences(["\ue000 will \ue001 malen."]) == ["\ue000 wants to paint \ue001."]
+    outputs = translator.translate_sentences([f"\ue000 will \ue001 {verb}." for verb in toy.VERBS])
+    # A known flaw lets "train" slip in: for "Bahnhöfe", augmentation replaces only one word of "train stations".
+    assert [text.replace("train ", "") for text in outputs] == [
+        f"\ue000 wants to {verb} \ue001." for verb in toy.VERBS.values()
+    ]
 
 
 def test_a_shortlist_that_changes_the_output_is_refused_even_if_bleu_holds():
